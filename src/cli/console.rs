@@ -1,0 +1,78 @@
+//! Standard output for results, standard error for everything else.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use anstream::AutoStream;
+use clap::ColorChoice;
+use owo_colors::Style;
+
+use crate::report::palette::{self, paint};
+use crate::report::text::{paragraph, printable};
+
+/// The width of reports that go to a file or a pipe, unless `COLUMNS` is set.
+const PIPE_WIDTH: usize = 120;
+const NARROWEST: usize = 40;
+const BUFFER: usize = 64 << 10;
+
+pub(super) struct Console {
+    color: anstream::ColorChoice,
+    /// The columns that a report may fill.
+    pub(super) width: usize,
+}
+
+impl Console {
+    pub(super) fn new(color: ColorChoice) -> Self {
+        let color = match color {
+            ColorChoice::Auto => anstream::ColorChoice::Auto,
+            ColorChoice::Always => anstream::ColorChoice::Always,
+            ColorChoice::Never => anstream::ColorChoice::Never,
+        };
+        let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let width = terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(PIPE_WIDTH);
+        Self { color, width: width.max(NARROWEST) }
+    }
+
+    /// Writes a report for people, with its colour stripped where none is wanted.
+    pub(super) fn show(&self, report: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(BUFFER, self.styled_stdout());
+        quiet_if_closed(report(&mut out).and_then(|()| out.flush()))
+    }
+
+    /// Writes data for programs, byte for byte.
+    pub(super) fn emit(&self, report: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(BUFFER, io::stdout().lock());
+        quiet_if_closed(report(&mut out).and_then(|()| out.flush()))
+    }
+
+    /// Standard output for a report that goes on until it is stopped. A closed pipe is an error
+    /// here; passed up to `main`, it ends the program quietly.
+    pub(super) fn styled_stdout(&self) -> AutoStream<StdoutLock<'static>> {
+        AutoStream::new(io::stdout().lock(), self.color)
+    }
+
+    pub(super) fn note(&self, message: impl Display) {
+        self.say("note: ", palette::WARNING, &message);
+    }
+
+    pub(super) fn error(&self, message: impl Display) {
+        self.say("error: ", palette::BAD, &message);
+    }
+
+    /// Only a terminal gets wrapped lines, so that a message in a log can be searched for.
+    fn say(&self, label: &str, style: Style, message: &dyn Display) {
+        let width = terminal_size::terminal_size_of(io::stderr()).map_or(usize::MAX, |(width, _)| width.0.into());
+        let text = message.to_string().split('\n').map(printable).collect::<Vec<_>>().join("\n");
+        // With standard error gone there is nowhere to say so.
+        _ = paragraph(&mut AutoStream::new(io::stderr().lock(), self.color), width, &paint(label, style), &text);
+    }
+}
+
+pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A reader that has seen enough must not change the exit status: `check | head` still fails.
+fn quiet_if_closed(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,74 @@
+//! Options that mean the same in every command that has them.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use encoding_rs::Encoding;
+
+use super::console::Console;
+use crate::shape::Jdk;
+use crate::vm::{Bits, Release, Vm, VmSpec};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Naming a VM")]
+pub(super) struct VmOptions {
+    /// The JDK release, from 8 to 27
+    #[arg(long, value_name = "N")]
+    jdk: Option<Release>,
+
+    /// The word size: 32 or 64
+    #[arg(long, value_name = "BITS")]
+    bits: Option<Bits>,
+
+    /// Take the release and word size from this JDK, which is read and never run
+    #[arg(long, value_name = "DIR")]
+    java_home: Option<PathBuf>,
+
+    /// HotSpot's own flags, as typed: -XX:-UseCompressedOops, -Xmx40g
+    #[arg(short = 'X', value_name = "FLAG")]
+    flags: Vec<String>,
+}
+
+impl VmOptions {
+    /// What the options name, and the JDK of `--java-home`.
+    pub(super) fn spec_and_jdk(&self) -> Result<(VmSpec, Option<Jdk>)> {
+        let mut spec = VmSpec::default();
+        (spec.release, spec.bits) = (self.jdk, self.bits);
+        for flag in &self.flags {
+            spec.add_flag(&format!("-X{flag}"))?;
+        }
+        let jdk = self.java_home.as_deref().map(Jdk::open).transpose()?;
+        if let Some(jdk) = &jdk {
+            if let Some(named) = self.jdk.filter(|&named| named != jdk.release) {
+                bail!("--jdk names {named}, but {} is JDK {}; leave one out", jdk.home.display(), jdk.release);
+            }
+            spec.release = Some(jdk.release);
+            spec.bits = spec.bits.or(jdk.bits);
+        }
+        Ok((spec, jdk))
+    }
+
+    /// What the options name. The local JDK plays no part.
+    pub(super) fn spec(&self) -> Result<VmSpec> {
+        Ok(self.spec_and_jdk()?.0)
+    }
+}
+
+/// Resolves `spec`, and tells the user of any flag without effect and any assumption.
+pub(super) fn resolve(spec: &VmSpec, console: &Console) -> Result<Vm> {
+    let (vm, notes) = spec.resolve_with_notes()?;
+    notes.iter().for_each(|note| console.note(note));
+    Ok(vm)
+}
+
+#[derive(clap::Args)]
+pub(super) struct TextOptions {
+    /// The encoding of text that has no byte-order mark, such as GBK
+    #[arg(long, value_name = "NAME", default_value = "UTF-8", value_parser = encoding)]
+    pub(super) encoding: &'static Encoding,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("give a name such as UTF-8, UTF-16LE, GBK or windows-1252")
+}

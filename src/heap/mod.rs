@@ -1,0 +1,1 @@
+//! HPROF heap dumps.

@@ -1,0 +1,62 @@
+//! The layout of arrays.
+
+use super::regions::{self, Content, Footprint, Region};
+use crate::shape::ValueKind;
+use crate::vm::Vm;
+
+const LENGTH_SIZE: u64 = 4;
+
+/// Where one VM puts the length and the elements of arrays of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayLayout {
+    vm: Vm,
+    element_size: u64,
+    elements_offset: u64,
+}
+
+impl ArrayLayout {
+    /// The layout of arrays of `element` on `vm`.
+    pub fn new(element: ValueKind, vm: &Vm) -> Self {
+        let element_size = element.size(vm.reference_size());
+        let alignment = if vm.release.packs_array_elements() { element_size } else { element_size.max(vm.word_size()) };
+        let elements_offset = (u64::from(vm.header_size()) + LENGTH_SIZE).next_multiple_of(alignment.into());
+        Self { vm: *vm, element_size: element_size.into(), elements_offset }
+    }
+
+    /// The offset of the length, which follows the header.
+    pub fn length_offset(&self) -> u64 {
+        self.vm.header_size().into()
+    }
+
+    /// The offset of element 0.
+    pub fn elements_offset(&self) -> u64 {
+        self.elements_offset
+    }
+
+    /// The size of one element in bytes.
+    pub fn element_size(&self) -> u64 {
+        self.element_size
+    }
+
+    /// The size in bytes of an array with `length` elements.
+    #[inline]
+    pub fn size(&self, length: u32) -> u64 {
+        // The alignment is a power of two; a mask keeps division out of the heap scanner's loop.
+        let slack = u64::from(self.vm.alignment) - 1;
+        (self.elements_offset + self.element_size * u64::from(length) + slack) & !slack
+    }
+
+    /// The size, split into header (with the length), elements and padding.
+    pub fn footprint(&self, length: u32) -> Footprint {
+        Footprint::new(self.size(length), self.length_offset() + LENGTH_SIZE, self.element_size * u64::from(length))
+    }
+
+    /// Every byte of an array with `length` elements, in order.
+    pub fn regions(&self, length: u32) -> Vec<Region<'static>> {
+        let used = [
+            Region { offset: self.length_offset(), size: LENGTH_SIZE, content: Content::ArrayLength },
+            Region { offset: self.elements_offset, size: self.footprint(length).data, content: Content::Elements },
+        ];
+        regions::with_gaps(regions::header(&self.vm).chain(used), Vec::new(), self.size(length))
+    }
+}

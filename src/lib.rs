@@ -1,0 +1,24 @@
+//! What a Java object looks like in HotSpot's memory, worked out with no JVM running.
+//!
+//! - [`vm`] names a HotSpot configuration.
+//! - [`shape`] reads classes, and [`layout`] gives their fields offsets.
+//! - [`mark`] decodes and encodes the mark word.
+//! - [`lock`] is HotSpot's `synchronized` as a Rust lock.
+
+pub mod layout;
+pub mod lock;
+pub mod mark;
+pub mod shape;
+pub mod vm;
+
+#[doc(hidden)]
+pub mod cli;
+
+mod check;
+mod heap;
+mod input;
+mod live;
+mod paste;
+mod process;
+mod report;
+mod sites;

@@ -1,0 +1,1 @@
+//! HotSpot's `synchronized` as a Rust lock.

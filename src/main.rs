@@ -1,0 +1,5 @@
+//! The `oopscope` command.
+
+fn main() -> std::process::ExitCode {
+    oopscope::cli::main()
+}

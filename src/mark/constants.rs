@@ -1,0 +1,1 @@
+//! The format as the constants that HotSpot exports.

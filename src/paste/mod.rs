@@ -1,0 +1,1 @@
+//! Text to raw header words, and evidence about their VM.

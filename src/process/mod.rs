@@ -1,0 +1,1 @@
+//! A running JVM or its core file.

@@ -1,0 +1,83 @@
+//! What the machine-readable formats share.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::text::printable;
+use crate::vm::Bits;
+
+/// Writes `value` as one line of JSON.
+pub fn json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut out, value)?;
+    writeln!(out)
+}
+
+/// A JSON array that is produced as it is written.
+pub struct Streamed<I>(pub I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+/// Writes rows as CSV. Text from an input must go through [`csv_text`].
+pub fn csv(out: impl Write, heads: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+    // The crate's own conversion hides the error's kind, and a closed pipe must stay recognisable.
+    let unwrap_io = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(heads).map_err(unwrap_io)?;
+    rows.into_iter().try_for_each(|row| writer.write_record(row)).map_err(unwrap_io)?;
+    writer.flush()
+}
+
+/// A cell that a spreadsheet will not take for a formula.
+pub fn csv_text(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
+/// A number in lower-case hex with `0x`, padded with zeros; a string in JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hex {
+    value: u64,
+    digits: usize,
+}
+
+impl Hex {
+    /// A word or an address, padded to the word size.
+    pub fn word(value: u64, bits: Bits) -> Self {
+        Self { value, digits: 2 * bits.bytes() as usize }
+    }
+
+    /// A hash or another 32-bit value.
+    pub fn int(value: u32) -> Self {
+        Self { value: value.into(), digits: 8 }
+    }
+
+    fn with_text<T>(self, using: impl FnOnce(&str) -> T) -> T {
+        let digits = self.digits.max(16 - self.value.leading_zeros() as usize / 4);
+        let mut text = *b"0x0000000000000000";
+        for (place, digit) in text[2..2 + digits].iter_mut().rev().enumerate() {
+            *digit = b"0123456789abcdef"[(self.value >> (4 * place)) as usize & 15];
+        }
+        using(str::from_utf8(&text[..2 + digits]).unwrap_or_default())
+    }
+}
+
+impl fmt::Display for Hex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_text(|text| f.pad(text))
+    }
+}
+
+impl Serialize for Hex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.with_text(|text| serializer.serialize_str(text))
+    }
+}

@@ -1,0 +1,173 @@
+//! What layout needs to know of a class or an array.
+
+use std::fmt;
+
+/// What a field or an array element holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "Java's own names")]
+pub enum ValueKind {
+    Boolean,
+    Byte,
+    Char,
+    Short,
+    Int,
+    Float,
+    Long,
+    Double,
+    Reference,
+}
+
+impl ValueKind {
+    const PRIMITIVES: [(Self, u8, &str); 8] = [
+        (Self::Boolean, b'Z', "boolean"),
+        (Self::Byte, b'B', "byte"),
+        (Self::Char, b'C', "char"),
+        (Self::Short, b'S', "short"),
+        (Self::Int, b'I', "int"),
+        (Self::Float, b'F', "float"),
+        (Self::Long, b'J', "long"),
+        (Self::Double, b'D', "double"),
+    ];
+
+    /// The kind of a type as Java writes it: `int`, `int[]`, `java.lang.String`.
+    pub fn of_type(type_name: &str) -> Self {
+        Self::PRIMITIVES.iter().find(|(.., name)| *name == type_name).map_or(Self::Reference, |(kind, ..)| *kind)
+    }
+
+    /// The kind that a descriptor with this first letter has.
+    pub(crate) fn of_descriptor(letter: u8) -> Option<Self> {
+        let primitive = Self::PRIMITIVES.iter().find(|(_, known, _)| *known == letter);
+        primitive.map(|(kind, ..)| *kind).or(matches!(letter, b'L' | b'[').then_some(Self::Reference))
+    }
+
+    /// The keyword of a primitive.
+    pub fn keyword(self) -> Option<&'static str> {
+        Self::PRIMITIVES.get(self as usize).map(|(.., name)| *name)
+    }
+
+    /// The size in bytes, which is also the alignment.
+    pub const fn size(self, reference_size: u32) -> u32 {
+        match self {
+            Self::Boolean | Self::Byte => 1,
+            Self::Char | Self::Short => 2,
+            Self::Int | Self::Float => 4,
+            Self::Long | Self::Double => 8,
+            Self::Reference => reference_size,
+        }
+    }
+}
+
+/// Turns a field descriptor (`[Ljava/lang/String;`) into Java's spelling (`java.lang.String[]`).
+pub(crate) fn type_name_of_descriptor(descriptor: &str) -> Option<String> {
+    let element = descriptor.trim_start_matches('[');
+    let mut name = match element.as_bytes() {
+        [b'L', _, .., b';'] => element[1..element.len() - 1].replace('/', "."),
+        [letter] => ValueKind::of_descriptor(*letter)?.keyword()?.to_owned(),
+        _ => return None,
+    };
+    name.extend(std::iter::repeat_n("[]", descriptor.len() - element.len()));
+    Some(name)
+}
+
+/// A field's `@Contended` annotation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Contention {
+    /// With no group name: the field is padded by itself.
+    Alone,
+    /// In a named group. The number orders the class's groups as its constant pool does.
+    Group(u16),
+}
+
+/// One instance field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FieldShape {
+    /// The field's name.
+    pub name: String,
+    /// The erased type as Java writes it, with binary class names.
+    pub type_name: String,
+    /// What the field holds.
+    pub kind: ValueKind,
+    /// Whether it is `volatile`.
+    pub volatile: bool,
+    /// Its `@Contended` annotation.
+    pub contention: Option<Contention>,
+    /// Whether the VM adds it and Java cannot see it.
+    pub injected: bool,
+}
+
+impl FieldShape {
+    /// A plain field of the type that Java writes as `type_name`.
+    pub fn new(name: impl Into<String>, type_name: impl Into<String>) -> Self {
+        let type_name = type_name.into();
+        let kind = ValueKind::of_type(&type_name);
+        Self { name: name.into(), type_name, kind, volatile: false, contention: None, injected: false }
+    }
+}
+
+/// Whether a class can have instances of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClassKind {
+    /// It can.
+    Concrete,
+    /// Only its subclasses can.
+    Abstract,
+    /// An interface or an annotation, which has no layout.
+    Interface,
+}
+
+/// One class, without what it inherits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClassShape {
+    /// The binary name: `java.util.HashMap$Node`.
+    pub name: String,
+    /// The superclass's binary name; `None` for `java.lang.Object`.
+    pub superclass: Option<String>,
+    /// Concrete, abstract or an interface.
+    pub kind: ClassKind,
+    /// The instance fields, in class-file order.
+    pub fields: Vec<FieldShape>,
+    /// Whether the class itself is `@Contended`.
+    pub contended: bool,
+    /// Whether a static field is `@Contended`, which from JDK 15 pads every subclass.
+    pub contended_static: bool,
+    /// Whether the JDK's own loaders define it, so that `@Contended` counts by default.
+    pub in_jdk: bool,
+    /// What the input left unsettled about the fields, in words.
+    pub caveats: Vec<String>,
+}
+
+impl ClassShape {
+    /// A concrete application class.
+    pub fn new(name: impl Into<String>, superclass: Option<String>, fields: Vec<FieldShape>) -> Self {
+        Self {
+            name: name.into(),
+            superclass,
+            kind: ClassKind::Concrete,
+            fields,
+            contended: false,
+            contended_static: false,
+            in_jdk: false,
+            caveats: Vec::new(),
+        }
+    }
+}
+
+/// An array of a given length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ArrayShape {
+    /// The element type as Java writes it: `int`, `long[]`, `java.lang.Object`.
+    pub element_type: String,
+    /// The number of elements.
+    pub length: u32,
+}
+
+/// As in an array creation expression: `int[5]`, `long[3][]`.
+impl fmt::Display for ArrayShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (base, dimensions) =
+            self.element_type.split_at(self.element_type.find('[').unwrap_or(self.element_type.len()));
+        write!(f, "{base}[{}]{dimensions}", self.length)
+    }
+}

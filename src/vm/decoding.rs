@@ -1,0 +1,1 @@
+//! Release differences in decoding.

@@ -1,0 +1,31 @@
+use super::Release;
+
+/// Why a VM could not be named.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum VmError {
+    #[error("'{0}' is not a JDK release; give a number from {oldest} to {newest}",
+        oldest = Release::OLDEST, newest = Release::NEWEST)]
+    BadRelease(String),
+    #[error("no JDK release is named; give one, as in '--jdk 17' (or \"17\" in a VM string)")]
+    NoRelease,
+    #[error("the release is named twice, as {0} and as {1}")]
+    TwoReleases(Release, Release),
+    #[error("'{0}' is not a word size; give 32 or 64")]
+    BadBits(String),
+    #[error("'{0}' is not part of a VM; write one as \"17 -XX:-UseCompressedOops\" or \"8 --bits 32\"")]
+    StrayWord(String),
+    #[error("HotSpot has no flag '{given}'; did you mean '{meant}'?")]
+    NearMiss { given: String, meant: String },
+    #[error("'{given}' is not valid: {expected}")]
+    BadValue { given: String, expected: String },
+    #[error("JDK {release} rejects '{given}': that flag exists {lifetime}")]
+    NotInRelease { given: String, release: Release, lifetime: String },
+    #[error("a 32-bit VM rejects '{0}': that flag exists only on 64-bit")]
+    Only64Bit(String),
+    #[error("'{0}' and '{1}' select two collectors; keep one")]
+    TwoCollectors(String, String),
+    #[error("'{given}' is not modelled: {reason}")]
+    NotModelled { given: String, reason: &'static str },
+}

@@ -1,0 +1,186 @@
+//! Every difference between JDK releases, by name. To add a release, start here.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{ThinLocking, VmError};
+
+/// A JDK feature release, 8 or later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Release(u8);
+
+impl Release {
+    /// The oldest release that is modelled.
+    pub const OLDEST: Self = Self(8);
+    /// The newest release that is modelled.
+    pub const NEWEST: Self = Self(27);
+    /// The release that layouts are for when none is named or installed.
+    pub const DEFAULT: Self = Self(25);
+
+    /// The release with this number, which may be newer than [`Self::NEWEST`].
+    pub const fn new(number: u8) -> Option<Self> {
+        if number >= Self::OLDEST.0 { Some(Self(number)) } else { None }
+    }
+
+    /// Reads a version as JDKs print it: `17`, `17.0.9+9`, `1.8.0_392`, `8u392`, `26-ea`.
+    pub fn from_version(version: &str) -> Option<Self> {
+        let version = version.strip_prefix("1.").unwrap_or(version);
+        Self::new(version.split(['.', '+', '-', '_', 'u']).next()?.parse().ok()?)
+    }
+
+    /// Every modelled release, oldest first.
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
+        (Self::OLDEST.0..=Self::NEWEST.0).map(Self)
+    }
+
+    /// The number, for showing. Ask a named method for what the release does.
+    pub const fn number(self) -> u8 {
+        self.0
+    }
+
+    /// Whether the model has been held against a real JVM of this release.
+    pub const fn is_confirmed(self) -> bool {
+        matches!(self.0, 8 | 11 | 17 | 20..=25)
+    }
+
+    /// Whether this release is newer than any that is modelled.
+    pub const fn is_newer_than_known(self) -> bool {
+        self.0 > Self::NEWEST.0
+    }
+}
+
+/// Start-up defaults.
+impl Release {
+    /// JEP 248.
+    pub(super) const fn defaults_to_g1(self) -> bool {
+        self.0 >= 9
+    }
+
+    /// JDK-8275056 raised the largest region to 512 MiB, and the heap limit fell with it.
+    pub(super) const fn g1_has_large_regions(self) -> bool {
+        self.0 >= 18
+    }
+
+    /// JDK-8354145: the large regions lower the limit only when a region size is given.
+    pub(super) const fn g1_limit_ignores_unused_regions(self) -> bool {
+        self.0 >= 25
+    }
+
+    /// JDK-8222252: a heap sized from RAM may outgrow compressed oops instead of being capped.
+    pub(super) const fn ram_sizing_overrides_compressed_oops(self) -> bool {
+        self.0 >= 13
+    }
+
+    /// Shenandoah's first version kept a forwarding word in front of every object.
+    pub(super) const fn shenandoah_adds_a_word(self) -> bool {
+        self.0 == 12
+    }
+
+    /// JDK-8241825.
+    pub(super) const fn class_pointers_need_compressed_oops(self) -> bool {
+        self.0 < 15
+    }
+
+    /// JEP 534.
+    pub(super) const fn compact_headers_by_default(self) -> bool {
+        self.0 >= 27
+    }
+
+    /// JDK-8379782.
+    pub(super) const fn monitor_table_by_default(self) -> bool {
+        self.0 >= 27
+    }
+
+    /// JEP 341: an archive of JDK classes, laid out when the JDK was built, is on by default.
+    pub(super) const fn shares_classes_by_default(self) -> bool {
+        self.0 >= 12
+    }
+
+    /// JEP 374.
+    pub(super) const fn biased_by_default(self) -> bool {
+        self.0 < 15
+    }
+
+    /// JDK-8180421.
+    pub(super) const fn default_bias_delay(self) -> u64 {
+        if self.0 < 10 { 4000 } else { 0 }
+    }
+
+    /// JDK-8319251.
+    pub(super) const fn default_thin_locking(self) -> ThinLocking {
+        if self.0 < 23 { ThinLocking::Stack } else { ThinLocking::Lightweight }
+    }
+
+    /// JDK-8237767.
+    pub(super) const fn has_best_fit_allocator(self) -> bool {
+        self.0 >= 15
+    }
+}
+
+/// Layouts.
+impl Release {
+    /// JDK-8139457: before it, array elements start on a word boundary.
+    pub(crate) const fn packs_array_elements(self) -> bool {
+        self.0 >= 23
+    }
+
+    /// JDK-8353273: references go first when the superclass ends with one.
+    pub(crate) const fn joins_inherited_references(self) -> bool {
+        self.0 >= 25
+    }
+
+    /// The annotation that the VM takes for `@Contended`.
+    pub(crate) const fn contended_annotation(self) -> &'static str {
+        if self.0 == 8 { "sun.misc.Contended" } else { "jdk.internal.vm.annotation.Contended" }
+    }
+
+    /// The class whose concrete subclasses Flight Recorder adds fields to.
+    pub(crate) const fn flight_recorder_event(self) -> &'static str {
+        if self.0 < 11 { "jdk.jfr.Event" } else { "jdk.internal.event.Event" }
+    }
+
+    /// JEP 238.
+    pub(crate) const fn reads_multi_release_jars(self) -> bool {
+        self.0 >= 9
+    }
+
+    /// JDK-8271623: javac leaves out `this$0` where a class does not use it.
+    pub(crate) const fn javac_drops_unused_outer_this(self) -> bool {
+        self.0 >= 18
+    }
+}
+
+/// Mark words.
+impl Release {
+    /// JDK-8256425 removed biased locking, and with it the meaning of bit 2.
+    pub(crate) const fn has_bias_bit(self) -> bool {
+        self.0 < 18
+    }
+
+    /// JEP 450 moved the 64-bit hash up by three bits, and gave bit 2 to the collector.
+    pub(crate) const fn has_lilliput_word(self) -> bool {
+        self.0 >= 24
+    }
+
+    /// JEP 363 removed CMS, which had uses of its own for the word.
+    pub(crate) const fn has_cms(self) -> bool {
+        self.0 < 14
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Accepts only the modelled releases.
+impl FromStr for Release {
+    type Err = VmError;
+
+    fn from_str(text: &str) -> Result<Self, VmError> {
+        Self::from_version(text)
+            .filter(|release| !release.is_newer_than_known())
+            .ok_or_else(|| VmError::BadRelease(text.to_owned()))
+    }
+}

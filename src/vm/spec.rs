@@ -1,0 +1,143 @@
+//! A VM as someone named it, before defaults and HotSpot's rules are applied.
+
+use std::str::FromStr;
+
+use super::flags::Flag;
+use super::{Bits, Release, Vm, VmError, resolve};
+
+/// A release, a word size and flags, any of which may be left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct VmSpec {
+    /// The release, if it was named.
+    pub release: Option<Release>,
+    /// The word size, if it was named.
+    pub bits: Option<Bits>,
+    pub(super) flags: Vec<Flag>,
+    /// The `-X` words that set no value of ours.
+    pub(super) other_options: Vec<String>,
+}
+
+impl VmSpec {
+    /// Adds one of HotSpot's `-X` or `-XX:` options. A later one overrides an earlier one.
+    pub fn add_flag(&mut self, word: &str) -> Result<(), VmError> {
+        match Flag::parse(word)? {
+            Some(flag) => self.flags.push(flag),
+            None => self.other_options.push(word.to_owned()),
+        }
+        Ok(())
+    }
+
+    /// Whether nothing that bears on a result was named.
+    pub fn is_empty(&self) -> bool {
+        self.release.is_none() && self.bits.is_none() && self.flags.is_empty()
+    }
+
+    /// Whether the flag with this name, such as `UseCompressedOops`, was given a value.
+    pub fn names_flag(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| flag.name() == name)
+    }
+
+    /// This spec, with `base` supplying whatever it leaves out.
+    pub fn over(&self, base: &Self) -> Self {
+        Self {
+            release: self.release.or(base.release),
+            bits: self.bits.or(base.bits),
+            flags: [base.flags.as_slice(), &self.flags].concat(),
+            other_options: [base.other_options.as_slice(), &self.other_options].concat(),
+        }
+    }
+
+    /// Applies HotSpot's rules. The release must be named; the word size defaults to 64.
+    pub fn resolve(&self) -> Result<Vm, VmError> {
+        self.resolve_with_notes().map(|(vm, _)| vm)
+    }
+
+    /// Like [`Self::resolve`], with what a person should know about the result: a flag that has
+    /// no effect, or an assumption that was made.
+    pub fn resolve_with_notes(&self) -> Result<(Vm, Vec<String>), VmError> {
+        resolve::resolve(self, self.release.ok_or(VmError::NoRelease)?, self.bits.unwrap_or(Bits::B64))
+    }
+
+    fn set_release(&mut self, text: &str) -> Result<(), VmError> {
+        let release = text.parse()?;
+        match self.release.replace(release) {
+            Some(earlier) if earlier != release => Err(VmError::TwoReleases(earlier, release)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl FromStr for Bits {
+    type Err = VmError;
+
+    fn from_str(text: &str) -> Result<Self, VmError> {
+        match text {
+            "32" => Ok(Self::B32),
+            "64" => Ok(Self::B64),
+            _ => Err(VmError::BadBits(text.to_owned())),
+        }
+    }
+}
+
+/// Reads a VM string: `"25 -XX:+UseCompactObjectHeaders"`, `"17 --bits 32"`.
+impl FromStr for VmSpec {
+    type Err = VmError;
+
+    fn from_str(text: &str) -> Result<Self, VmError> {
+        let mut spec = Self::default();
+        let mut words = text.split_whitespace();
+        while let Some(word) = words.next() {
+            let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+            let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
+            match option {
+                "--jdk" => spec.set_release(value())?,
+                "--bits" => spec.bits = Some(value().parse()?),
+                _ if word.starts_with("-X") => spec.add_flag(word)?,
+                _ if word.starts_with(|c: char| c.is_ascii_digit()) => spec.set_release(word)?,
+                _ => match launcher_option_words(word) {
+                    0 => return Err(VmError::StrayWord(word.to_owned())),
+                    1 => {}
+                    _ => _ = words.next(),
+                },
+            }
+        }
+        Ok(spec)
+    }
+}
+
+/// How many words of a `java` command line this one starts, if it is a launcher option that
+/// bears on no result; else 0. This is what lets a production command line be pasted.
+pub(crate) fn launcher_option_words(word: &str) -> usize {
+    const ALONE: &[&str] = &[
+        "-server",
+        "-client",
+        "-ea",
+        "-da",
+        "-esa",
+        "-dsa",
+        "-enableassertions",
+        "-disableassertions",
+        "-verbose",
+        "-javaagent",
+        "-agentlib",
+        "-agentpath",
+        "-showversion",
+        "-d64",
+        "--enable-preview",
+    ];
+    const WITH_VALUE: &[&str] = &[
+        "--add-opens",
+        "--add-exports",
+        "--add-modules",
+        "--add-reads",
+        "--enable-native-access",
+        "--illegal-access",
+        "--sun-misc-unsafe-memory-access",
+    ];
+    let option = word.split([':', '=']).next().unwrap_or(word);
+    if WITH_VALUE.contains(&option) {
+        if option == word { 2 } else { 1 }
+    } else {
+        usize::from(ALONE.contains(&option) || (word.starts_with("-D") && word.len() > 2))
+    }
+}

@@ -1,0 +1,14 @@
+//! The binary, on recorded fixtures. These tests need no JDK.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod check;
+mod compare;
+mod decode;
+mod encode;
+mod heap;
+mod inspect;
+mod layout;
+mod live;
+mod sites;

@@ -1,0 +1,12 @@
+//! oopscope against real JVMs. Run with `cargo test --test jvm -- --ignored`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod check;
+mod decode;
+mod heap;
+mod inspect;
+mod layout;
+mod live;
+mod sites;
