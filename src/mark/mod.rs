@@ -15,10 +15,12 @@ mod decode;
 mod encode;
 mod format;
 mod header;
+mod parts;
 mod word;
 
 pub use decode::ImpossibleWord;
 pub use encode::EncodeError;
 pub use format::MarkFormat;
 pub use header::{Header, LockState};
+pub(crate) use parts::{Part, Segment};
 pub use word::MarkWord;

@@ -1,0 +1,92 @@
+//! A header in words.
+
+use owo_colors::Style;
+
+use crate::mark::{Header, LockState};
+use crate::report::data::Hex;
+use crate::report::palette::paint;
+use crate::report::text::printable;
+use crate::vm::Bits;
+
+/// The colour of a state: warmer as the lock gets heavier.
+pub const fn state_style(state: LockState) -> Style {
+    match state {
+        LockState::Unlocked => Style::new().green(),
+        LockState::Biasable => Style::new().cyan(),
+        LockState::Biased => Style::new().bright_blue(),
+        LockState::Thin => Style::new().yellow(),
+        LockState::Inflated => Style::new().red(),
+        LockState::Marked => Style::new().magenta(),
+    }
+}
+
+/// The state's name in its colour.
+pub fn painted_state(state: LockState) -> String {
+    paint(state, state_style(state))
+}
+
+/// The fields on one line, without the state: `thread "main", epoch 0, age 3`.
+pub fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
+    let target = match header.state {
+        LockState::Thin => "lock record",
+        LockState::Inflated => "monitor",
+        _ => "forwarded to",
+    };
+    let thread = header.thread.map(|address| match thread_name {
+        Some(name) => format!("thread \"{}\"", printable(name)),
+        None => format!("thread {}", Hex::word(address, bits)),
+    });
+    let fields = [
+        thread,
+        header.epoch.map(|epoch| format!("epoch {epoch}")),
+        header.pointer.map(|address| format!("{target} {}", Hex::word(address, bits))),
+        header.hash.map(|hash| format!("hash {}", Hex::int(hash))),
+        header.age.map(|age| format!("age {age}")),
+        header.class_id.map(|id| format!("class id {id}")),
+    ];
+    fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// One plain sentence on what the header says of its object.
+pub fn meaning(header: &Header, thread_name: Option<&str>) -> String {
+    let sentence = match (header.state, header.pointer, header.age) {
+        (LockState::Unlocked, ..) if header.hash.is_some() => {
+            "No thread holds this object's lock, and its identity hash has been taken and is stored in the word."
+        }
+        (LockState::Unlocked, ..) => "No thread holds this object's lock, and it has no identity hash yet.",
+        (LockState::Biasable, ..) => {
+            "No thread holds this object's lock, and the first to take it will have it reserved (biased) for itself."
+        }
+        (LockState::Biased, ..) => {
+            let thread = thread_name.map_or("one thread".to_owned(), |name| format!("thread \"{}\"", printable(name)));
+            return format!(
+                "The lock is reserved for {thread}, which takes it with no atomic instruction; \
+                 the word does not say whether it is held now."
+            );
+        }
+        (LockState::Thin, Some(_), _) => {
+            "A thread holds the lock without a monitor: the word points to a lock record on that thread's stack, \
+             which keeps the hash and age."
+        }
+        (LockState::Thin, None, Some(_)) => {
+            "A thread holds the lock without a monitor: it lists the object on its own lock stack, \
+             and the word keeps the hash and age."
+        }
+        (LockState::Thin, None, None) => {
+            "A stack lock is being inflated at this instant; zeros are also what unused memory looks like."
+        }
+        (LockState::Inflated, Some(_), _) => {
+            "The lock has a monitor, as after contention or wait(): the word points to it, \
+             and it keeps the owner (if any), the hash and the age."
+        }
+        (LockState::Inflated, None, _) => {
+            "The lock has a monitor, as after contention or wait(), which is found through a table; \
+             the word does not say whether it is held now."
+        }
+        (LockState::Marked, Some(_), _) => {
+            "The collector is using the word, normally to point to the object's new copy, which has the real header."
+        }
+        (LockState::Marked, None, _) => "The collector is using the word, and will restore the real header afterwards.",
+    };
+    sentence.to_owned()
+}
