@@ -3,19 +3,26 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::ShapeError;
+use super::archive::Inflater;
+use super::class_file::ClassFile;
+use super::image::Image;
+use crate::input;
 use crate::vm::{Bits, Release};
 
-/// Why a folder cannot serve as a JDK.
-#[derive(Debug, thiserror::Error)]
-#[error("{} is not a usable JDK: {cause}", home.display())]
-pub struct JdkError {
-    home: PathBuf,
-    cause: String,
+/// A class file's major version, less this, is the release that introduced it.
+const MAJOR_VERSION_OFFSET: u16 = 44;
+
+/// Where a JDK keeps its classes.
+#[derive(Clone, Debug)]
+pub(super) enum Storage {
+    Image(PathBuf),
+    /// JDK 8: the `lib` folder that holds `rt.jar`.
+    Jars(PathBuf),
 }
 
 /// An installed JDK or JRE.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Jdk {
     /// Its `JAVA_HOME`.
     pub home: PathBuf,
@@ -23,17 +30,79 @@ pub struct Jdk {
     pub release: Release,
     /// Its word size, where its files tell.
     pub bits: Option<Bits>,
+    pub(super) storage: Storage,
 }
 
 impl Jdk {
     /// Reads the JDK at `home`.
-    pub fn open(home: &Path) -> Result<Self, JdkError> {
-        let error = |cause: &str| JdkError { home: home.to_owned(), cause: cause.to_owned() };
-        let text = std::fs::read_to_string(home.join("release")).map_err(|_| error("it has no release file"))?;
-        let version = text.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or_default();
-        let release = Release::from_version(version.trim_matches('"')).ok_or_else(|| error("unknown version"))?;
-        let mut magic = [0; 5];
-        _ = std::fs::File::open(home.join("bin/java")).and_then(|mut file| file.read_exact(&mut magic));
-        Ok(Self { home: home.to_owned(), release, bits: (magic == *b"\x7fELF\x01").then_some(Bits::B32) })
+    pub fn open(home: &Path) -> Result<Self, ShapeError> {
+        let refuse = |cause: &str| ShapeError::new(home.display(), cause);
+        // A macOS bundle and a conda prefix keep the real home below them.
+        let homes = [home.to_owned(), home.join("Contents/Home"), home.join("lib/jvm")];
+        let (home, storage) =
+            homes.into_iter().find_map(|home| storage(&home).map(|storage| (home, storage))).ok_or_else(|| {
+                refuse("not a JDK: it has neither lib/modules nor rt.jar; give the folder that JAVA_HOME would name")
+            })?;
+
+        let text = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+        let property = |key: &str| {
+            text.lines()
+                .find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+                .map(|value| value.trim().trim_matches('"'))
+        };
+        if property("JVM_VARIANT").is_some_and(|variant| variant.eq_ignore_ascii_case("openj9")) {
+            return Err(refuse("this JDK runs OpenJ9, whose objects differ from HotSpot's; name a release with --jdk"));
+        }
+        let release = match (property("JAVA_VERSION"), &storage) {
+            (Some(version), _) => Release::from_version(version),
+            (None, Storage::Jars(_)) => Some(Release::OLDEST),
+            (None, Storage::Image(path)) => release_of_image(path)?,
+        };
+        let release = release.ok_or_else(|| refuse("its version is unreadable or older than JDK 8"))?;
+        let is_32_bit_arch = matches!(property("OS_ARCH"), Some("x86" | "i386" | "i586" | "i686" | "arm"));
+        let bits = launcher_bits(&home).or(is_32_bit_arch.then_some(Bits::B32));
+        Ok(Self { home, release, bits, storage })
+    }
+
+    /// The JDK of `JAVA_HOME`, else that of the first `java` on `PATH`.
+    /// It is an error for `JAVA_HOME` to name something that is no JDK.
+    pub fn local() -> Result<Option<Self>, ShapeError> {
+        if let Some(home) = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+            return Self::open(Path::new(&home)).map(Some);
+        }
+        let launcher = format!("java{}", std::env::consts::EXE_SUFFIX);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let java = std::env::split_paths(&path).map(|folder| folder.join(&launcher)).find(|java| java.is_file());
+        // What is on PATH may be a version manager's shim, which leads to no JDK.
+        Ok(java.and_then(|java| Self::open(java.canonicalize().ok()?.parent()?.parent()?).ok()))
+    }
+}
+
+fn storage(home: &Path) -> Option<Storage> {
+    let image = Some(home.join("lib/modules")).filter(|image| image.is_file()).map(Storage::Image);
+    image.or_else(|| {
+        ["jre/lib", "lib"]
+            .map(|lib| home.join(lib))
+            .into_iter()
+            .find(|lib| lib.join("rt.jar").is_file())
+            .map(Storage::Jars)
+    })
+}
+
+/// Some builds have no `release` file, but each compiles `Object` for its own release.
+fn release_of_image(path: &Path) -> Result<Option<Release>, ShapeError> {
+    let image = Image::new(input::name_of(path), input::read(path)?)?;
+    let Some(object) = image.find("java/lang/Object") else { return Ok(None) };
+    let major = ClassFile::parse(image.read(&object, &mut Inflater::default())?).map_or(0, |class| class.major_version);
+    Ok(u8::try_from(major.saturating_sub(MAJOR_VERSION_OFFSET)).ok().and_then(Release::new))
+}
+
+fn launcher_bits(home: &Path) -> Option<Bits> {
+    let mut start = [0; 5];
+    std::fs::File::open(home.join("bin/java")).ok()?.read_exact(&mut start).ok()?;
+    match &start {
+        b"\x7fELF\x01" => Some(Bits::B32),
+        b"\x7fELF\x02" => Some(Bits::B64),
+        _ => None,
     }
 }

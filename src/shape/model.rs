@@ -2,6 +2,13 @@
 
 use std::fmt;
 
+pub(crate) const OBJECT: &str = "java.lang.Object";
+
+/// Only the JDK's own loaders may define a class in `java.*`.
+pub(super) fn is_java_package(class: &str) -> bool {
+    class.starts_with("java.")
+}
+
 /// What a field or an array element holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "Java's own names")]

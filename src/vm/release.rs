@@ -139,6 +139,18 @@ impl Release {
         if self.0 < 11 { "jdk.jfr.Event" } else { "jdk.internal.event.Event" }
     }
 
+    /// The long-term release whose core classes are most like this one's: compact strings came in 9,
+    /// records in 14, virtual threads in 19, and the security manager went in 24.
+    pub(crate) const fn nearest_long_term(self) -> Self {
+        Self(match self.0 {
+            8 => 8,
+            9..=13 => 11,
+            14..=18 => 17,
+            19..=23 => 21,
+            _ => 25,
+        })
+    }
+
     /// JEP 238.
     pub(crate) const fn reads_multi_release_jars(self) -> bool {
         self.0 >= 9

@@ -1,0 +1,124 @@
+//! Class files (JVMS chapter 4), skimmed: the structure is checked, and parts are read on demand.
+
+mod annotations;
+mod cursor;
+mod declaration;
+pub(crate) mod pool;
+
+pub use cursor::{ClassFileError, Cursor, Result};
+pub use pool::ConstantPool;
+
+pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+pub const ACC_STATIC: u16 = 0x0008;
+
+/// A field or a method.
+#[derive(Clone, Copy)]
+pub struct MemberInfo<'a> {
+    pub flags: u16,
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Attributes<'a>,
+}
+
+/// A table of attributes that is known to lie within the file.
+#[derive(Clone, Copy)]
+pub struct Attributes<'a>(Cursor<'a>);
+
+impl<'a> Attributes<'a> {
+    #[inline]
+    pub fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+        let start = *cursor;
+        for _ in 0..cursor.u16()? {
+            Self::next(cursor)?;
+        }
+        Ok(Self(start))
+    }
+
+    #[inline]
+    fn next(cursor: &mut Cursor<'a>) -> Result<(u16, Cursor<'a>)> {
+        let (name, length) = (cursor.u16()?, cursor.u32()?);
+        Ok((name, cursor.section(length as usize)?))
+    }
+
+    /// The body of the first attribute called `name`.
+    pub fn find(mut self, name: &str, pool: &ConstantPool) -> Result<Option<Cursor<'a>>> {
+        for _ in 0..self.0.u16()? {
+            let (index, body) = Self::next(&mut self.0)?;
+            if pool.raw_text(index)? == name.as_bytes() {
+                return Ok(Some(body));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A table of fields or methods that is known to lie within the file.
+#[derive(Clone, Copy)]
+pub struct Members<'a> {
+    cursor: Cursor<'a>,
+    left: u16,
+}
+
+impl<'a> Members<'a> {
+    fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+        let left = cursor.u16()?;
+        let start = *cursor;
+        for _ in 0..left {
+            Self::read_one(cursor)?;
+        }
+        Ok(Self { cursor: start, left })
+    }
+
+    #[inline]
+    fn read_one(cursor: &mut Cursor<'a>) -> Result<MemberInfo<'a>> {
+        Ok(MemberInfo {
+            flags: cursor.u16()?,
+            name: cursor.u16()?,
+            descriptor: cursor.u16()?,
+            attributes: Attributes::read(cursor)?,
+        })
+    }
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = MemberInfo<'a>;
+
+    fn next(&mut self) -> Option<MemberInfo<'a>> {
+        self.left = self.left.checked_sub(1)?;
+        Self::read_one(&mut self.cursor).ok()
+    }
+}
+
+pub struct ClassFile<'a> {
+    pub major_version: u16,
+    pub pool: ConstantPool<'a>,
+    pub flags: u16,
+    this_class: u16,
+    super_class: u16,
+    interfaces: Cursor<'a>,
+    pub fields: Members<'a>,
+    pub methods: Members<'a>,
+    pub attributes: Attributes<'a>,
+}
+
+impl<'a> ClassFile<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let mut cursor = Cursor::new(bytes, 0);
+        if cursor.take(MAGIC.len())? != MAGIC {
+            return Err(ClassFileError::NotAClassFile);
+        }
+        let (_minor_version, major_version) = (cursor.u16()?, cursor.u16()?);
+        let pool = ConstantPool::read(bytes, &mut cursor)?;
+        let (flags, this_class, super_class) = (cursor.u16()?, cursor.u16()?, cursor.u16()?);
+        let interface_count = cursor.u16()?;
+        let interfaces = cursor.section(2 * usize::from(interface_count))?;
+        let (fields, methods) = (Members::read(&mut cursor)?, Members::read(&mut cursor)?);
+        let attributes = Attributes::read(&mut cursor)?;
+        Ok(Self { major_version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
+    }
+
+    /// The class's binary name.
+    pub fn name(&self) -> Result<String> {
+        self.pool.class_name(self.this_class)
+    }
+}

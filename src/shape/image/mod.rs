@@ -1,0 +1,193 @@
+//! `lib/modules`, the image that holds the classes of JDK 9 and later.
+//!
+//! After a header come a perfect hash table over resource names, each resource's attributes,
+//! a string table, and the resources.
+
+mod compression;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use byteorder::{BigEndian, ByteOrder, LittleEndian};
+
+use super::ShapeError;
+use super::archive::Inflater;
+use crate::input::Contents;
+
+const MAGIC: u32 = 0xcafe_dada;
+const MAJOR_VERSION: u64 = 1;
+const HEADER_SIZE: usize = 28;
+const HASH_MULTIPLIER: u32 = 0x0100_0193;
+pub(super) const BASE_MODULE: &str = "java.base";
+
+/// A class file in the image.
+#[derive(Clone, Copy)]
+pub(super) struct Resource<'a> {
+    pub(super) module: &'a str,
+    /// The package, with slashes.
+    pub(super) package: &'a str,
+    pub(super) simple_name: &'a str,
+    offset: u64,
+    stored_size: u64,
+    compressed: bool,
+}
+
+/// A resource's attributes, by kind. Names are offsets into the string table.
+type Attributes = [u64; 8];
+const MODULE: usize = 1;
+const PARENT: usize = 2;
+const BASE: usize = 3;
+const EXTENSION: usize = 4;
+const OFFSET: usize = 5;
+const COMPRESSED_SIZE: usize = 6;
+const SIZE: usize = 7;
+
+pub(super) struct Image {
+    name: String,
+    bytes: Contents,
+    /// The image is in the byte order of the machine that it is for.
+    big_endian: bool,
+    slots: usize,
+    locations: Range<usize>,
+    strings: Range<usize>,
+    modules: OnceLock<Vec<String>>,
+}
+
+impl Image {
+    pub(super) fn new(name: String, bytes: Contents) -> Result<Self, ShapeError> {
+        let big_endian = bytes.starts_with(&MAGIC.to_be_bytes());
+        let mut image =
+            Self { name, bytes, big_endian, slots: 0, locations: 0..0, strings: 0..0, modules: OnceLock::new() };
+        let header = |word: usize| image.number(&image.bytes, 4 * word, 4).unwrap_or(0);
+        if header(0) != u64::from(MAGIC) || header(1) >> 16 != MAJOR_VERSION {
+            return Err(ShapeError::new(image.name, "not a JDK image of a version that oopscope reads"));
+        }
+        let locations = HEADER_SIZE as u64 + 8 * header(4);
+        let (slots, strings, end) = (header(4), locations + header(5), locations + header(5) + header(6));
+        if slots == 0 || end > image.bytes.len() as u64 {
+            return Err(ShapeError::new(image.name, "truncated JDK image: its index does not fit in the file"));
+        }
+        image.slots = slots as usize;
+        image.locations = locations as usize..strings as usize;
+        image.strings = strings as usize..end as usize;
+        Ok(image)
+    }
+
+    /// The class called `java/util/HashMap`, in whichever module has it.
+    pub(super) fn find(&self, internal_name: &str) -> Option<Resource<'_>> {
+        let (package, simple_name) = internal_name.rsplit_once('/')?;
+        let in_module = |module: &str| {
+            let resource =
+                self.resource(&self.attributes(self.slot_of(&format!("/{module}/{internal_name}.class"))?)?)?;
+            (resource.package == package && resource.simple_name == simple_name).then_some(resource)
+        };
+        in_module(BASE_MODULE).or_else(|| self.modules().iter().find_map(|module| in_module(module)))
+    }
+
+    /// The names of the modules, sorted.
+    pub(super) fn modules(&self) -> &[String] {
+        self.modules.get_or_init(|| {
+            let descriptors = self.classes_where(BASE, |name| name == b"module-info");
+            let mut modules: Vec<String> = descriptors.map(|resource| resource.module.to_owned()).collect();
+            modules.sort();
+            modules
+        })
+    }
+
+    pub(super) fn classes_in(&self, module: &str) -> Vec<Resource<'_>> {
+        self.classes_where(MODULE, |name| name == module.as_bytes()).collect()
+    }
+
+    /// The classes whose name without the package passes `test`.
+    pub(super) fn classes_named(&self, test: impl Fn(&[u8]) -> bool) -> Vec<Resource<'_>> {
+        self.classes_where(BASE, test).collect()
+    }
+
+    fn classes_where(&self, attribute: usize, test: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = Resource<'_>> {
+        let all = (0..self.slots).filter_map(|slot| self.attributes(slot));
+        all.filter(move |found| self.string(found[attribute]).is_some_and(&test))
+            .filter_map(|found| self.resource(&found))
+    }
+
+    pub(super) fn read<'a>(&'a self, resource: &Resource, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {
+        let stored = || {
+            let data = self.bytes[self.strings.end..].get(usize::try_from(resource.offset).ok()?..)?;
+            data.get(..usize::try_from(resource.stored_size).ok()?)
+        };
+        let bytes = match stored() {
+            None => Err("truncated JDK image: the class lies beyond its end".to_owned()),
+            Some(bytes) if resource.compressed => {
+                compression::expand(self, bytes, inflater).map(|bytes| inflater.hold(bytes))
+            }
+            Some(bytes) => Ok(bytes),
+        };
+        bytes.map_err(|cause| ShapeError::new(self.place(resource), cause))
+    }
+
+    pub(super) fn place(&self, resource: &Resource) -> String {
+        format!("{}!/{}/{}/{}.class", self.name, resource.module, resource.package, resource.simple_name)
+    }
+
+    fn slot_of(&self, name: &str) -> Option<usize> {
+        let hash = |seed: u32| {
+            let hash = name.bytes().fold(seed, |hash, byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte));
+            (hash & 0x7fff_ffff) as usize % self.slots
+        };
+        // A negative entry is the slot itself; a positive one is the seed of a second hash.
+        match self.number(&self.bytes, HEADER_SIZE + 4 * hash(HASH_MULTIPLIER), 4)? as i32 {
+            0 => None,
+            slot @ ..0 => Some(!slot as usize).filter(|&slot| slot < self.slots),
+            seed => Some(hash(seed as u32)),
+        }
+    }
+
+    fn attributes(&self, slot: usize) -> Option<Attributes> {
+        let start = self.number(&self.bytes, HEADER_SIZE + 4 * (self.slots + slot), 4)?;
+        let mut stream = self.bytes[self.locations.clone()].get(start as usize..)?;
+        let mut attributes = Attributes::default();
+        // Each has a byte of kind and length, then a big-endian value. No kind comes twice.
+        for _ in 0..32 {
+            let (&lead, rest) = stream.split_first()?;
+            if lead >> 3 == 0 {
+                return Some(attributes);
+            }
+            let (value, rest) = rest.split_at_checked(usize::from(lead & 7) + 1)?;
+            if let Some(known) = attributes.get_mut(usize::from(lead >> 3)) {
+                *known = value.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+            }
+            stream = rest;
+        }
+        None
+    }
+
+    fn resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
+        let text = |kind: usize| str::from_utf8(self.string(attributes[kind])?).ok();
+        let (module, package) = (text(MODULE)?, text(PARENT)?);
+        let compressed = attributes[COMPRESSED_SIZE] != 0;
+        // `/modules` and `/packages` are the image's own directories.
+        let is_class = text(EXTENSION)? == "class"
+            && !matches!(module, "modules" | "packages")
+            && !package.starts_with("META-INF");
+        is_class.then_some(Resource {
+            module,
+            package,
+            simple_name: text(BASE)?,
+            offset: attributes[OFFSET],
+            stored_size: attributes[if compressed { COMPRESSED_SIZE } else { SIZE }],
+            compressed,
+        })
+    }
+
+    fn string(&self, offset: u64) -> Option<&[u8]> {
+        let rest = self.bytes[self.strings.clone()].get(usize::try_from(offset).ok()?..)?;
+        let rest = &rest[..rest.len().min(usize::from(u16::MAX) + 1)];
+        Some(&rest[..memchr::memchr(0, rest)?])
+    }
+
+    fn number(&self, bytes: &[u8], at: usize, size: usize) -> Option<u64> {
+        let bytes = bytes.get(at..at + size)?;
+        Some(if self.big_endian { BigEndian::read_uint(bytes, size) } else { LittleEndian::read_uint(bytes, size) })
+    }
+}
