@@ -1,9 +1,10 @@
 //! The mark word constants that a JDK's `libjvm.so` exports, read from the file alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use byteorder::{ByteOrder, LittleEndian};
+use foldhash::HashMap;
 use goblin::elf::program_header::PT_LOAD;
 use goblin::elf::{Elf, header};
 
@@ -110,7 +111,7 @@ pub(super) struct Image<'a> {
     bytes: &'a [u8],
     pub(super) elf: Elf<'a>,
     /// The pointers that relative relocations supply. REL and RELR keep theirs in place.
-    pub(super) relocated: HashMap<u64, u64, foldhash::fast::RandomState>,
+    relocated: HashMap<u64, u64>,
 }
 
 impl<'a> Image<'a> {
@@ -152,7 +153,7 @@ impl<'a> Image<'a> {
         Some(LittleEndian::read_uint(bytes, bytes.len()))
     }
 
-    fn pointer(&self, address: u64) -> Option<u64> {
+    pub(super) fn pointer(&self, address: u64) -> Option<u64> {
         let pointer = self.relocated.get(&address).copied().or_else(|| self.number(address, self.word_size()));
         pointer.filter(|&pointer| pointer != 0)
     }

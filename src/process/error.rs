@@ -1,0 +1,88 @@
+use std::io;
+
+use super::LibraryError;
+use super::memory::Address;
+use crate::input::ReadError;
+use crate::vm::VmError;
+
+pub(super) type Result<T, E = ProcessError> = std::result::Result<T, E>;
+
+/// Why a JVM, or one object in it, could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ProcessError {
+    #[error("there is no process {0}; `jcmd -l` lists the JVMs that are running")]
+    NoSuchProcess(u32),
+    #[error("the process has ended")]
+    Ended,
+    #[error(
+        "no permission to read the memory of process {0}; run oopscope with sudo, or as the JVM's user with \
+         `sysctl kernel.yama.ptrace_scope=0`; in a container, add --cap-add=SYS_PTRACE"
+    )]
+    NoPermission(u32),
+    #[error("cannot read process {pid}: {cause}")]
+    Unopened { pid: u32, cause: io::Error },
+    #[error("{0} is not a JVM: it has no libjvm.so loaded; if it is a script that starts Java, name its child")]
+    NotJvm(String),
+    #[error("{0} is not supported; inspect reads HotSpot on Linux x86-64")]
+    Unsupported(String),
+    #[error("objects under {0} are not read, because it moves them while the program runs; use G1, Parallel or Serial")]
+    ConcurrentCollector(&'static str),
+    #[error("the JVM has not finished starting; try again in a moment")]
+    Starting,
+    #[error("this JVM does not export {0}, which oopscope needs")]
+    NotExported(String),
+    #[error("this JVM's flags make no VM that oopscope knows: {0}")]
+    Flags(#[from] VmError),
+
+    #[error("{name} is not a core file: {cause}")]
+    NotCore { name: String, cause: String },
+    #[error(
+        "{name} is truncated: it has {actual} bytes and needs at least {needed}; \
+         check `ulimit -c` and the free disk space, and take it again"
+    )]
+    Truncated { name: String, actual: u64, needed: u64 },
+    #[error("the core leaves out libjvm.so, and {0}; give the JDK that wrote it with --java-home")]
+    LibraryMissing(String),
+    #[error("{given} is not the libjvm.so of this core, which loaded {loaded}; give that very build with --java-home")]
+    WrongLibrary { given: String, loaded: String },
+    #[error("the core leaves out what was mapped from {0}; take it again with 0x3f in /proc/PID/coredump_filter")]
+    LeftOut(String),
+    #[error("the core was written during a collection, when objects are half moved; take it again")]
+    CoreInCollection,
+    #[error(transparent)]
+    Library(#[from] LibraryError),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+
+    #[error("the JVM was collecting garbage at every try for {0} seconds; if it is stopped, resume it")]
+    AlwaysCollecting(u64),
+    #[error("nothing can be read at {0}")]
+    Unreadable(Address),
+    #[error("there is no valid {0} at {1}")]
+    Invalid(&'static str, Address),
+    #[error("the lock changed at every try")]
+    Unsettled,
+    /// The JVM is fine, and the name leads to no object in it.
+    #[error("{0}")]
+    NoObject(String),
+}
+
+impl ProcessError {
+    /// Whether a VM that changed in the middle of a read can cause this.
+    pub(super) fn may_be_torn(&self) -> bool {
+        matches!(self, Self::Unreadable(_) | Self::Invalid(..) | Self::Unsettled)
+    }
+
+    /// Whether other objects of the same JVM may still be read.
+    pub fn concerns_one_object(&self) -> bool {
+        self.may_be_torn() || matches!(self, Self::NoObject(_))
+    }
+}
+
+/// `None` for what did not hold together, where the rest of an answer is still worth giving.
+pub(super) fn unless_torn<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.may_be_torn() => Ok(None),
+        other => other.map(Some),
+    }
+}

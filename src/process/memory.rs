@@ -1,0 +1,201 @@
+//! The one interface to the target's memory.
+
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::ops::{Add, Range};
+
+use byteorder::{ByteOrder, LittleEndian};
+use foldhash::HashMap;
+
+use super::error::{ProcessError, Result};
+
+pub(super) const WORD: u64 = 8;
+pub(super) const PAGE: u64 = 4096;
+
+/// An address in the target. Sums wrap, because a torn read can yield any number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Address(pub(super) u64);
+
+impl Address {
+    pub(super) fn non_null(self) -> Option<Self> {
+        (self.0 != 0).then_some(self)
+    }
+
+    /// The address of element `index` of an array that starts here.
+    pub(super) fn element(self, index: u64, size: u64) -> Self {
+        self + index.wrapping_mul(size)
+    }
+}
+
+impl Add<u64> for Address {
+    type Output = Self;
+
+    fn add(self, offset: u64) -> Self {
+        Self(self.0.wrapping_add(offset))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#018x}", self.0)
+    }
+}
+
+/// A part of a file that the target has mapped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Mapping {
+    pub(super) range: Range<Address>,
+    pub(super) file_offset: u64,
+    pub(super) path: String,
+}
+
+impl Mapping {
+    /// The path of a file that was deleted or replaced since is marked, and its pages stay mapped.
+    pub(super) fn new(range: Range<Address>, file_offset: u64, path: &str) -> Self {
+        Self { range, file_offset, path: path.strip_suffix(" (deleted)").unwrap_or(path).to_owned() }
+    }
+
+    pub(super) fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub(super) fn starts_libjvm(&self) -> bool {
+        self.file_offset == 0 && self.file_name() == "libjvm.so"
+    }
+}
+
+pub(super) trait Memory {
+    /// Fills all of `into`, or fails.
+    fn read(&self, address: Address, into: &mut [u8]) -> Result<()>;
+
+    /// Whether reading again can give something else.
+    fn is_live(&self) -> bool;
+
+    /// The caller bounds `length`.
+    fn bytes(&self, address: Address, length: u64) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length as usize];
+        self.read(address, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// An unsigned number of one to eight bytes.
+    fn number(&self, address: Address, size: u64) -> Result<u64> {
+        let mut bytes = [0; 8];
+        self.read(address, &mut bytes[..size.min(WORD) as usize])?;
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    fn pointer(&self, address: Address) -> Result<Address> {
+        self.number(address, WORD).map(Address)
+    }
+
+    fn pointers(&self, address: Address, count: u64) -> Result<Vec<Address>> {
+        let bytes = self.bytes(address, count * WORD)?;
+        Ok(bytes.chunks_exact(WORD as usize).map(|word| Address(LittleEndian::read_u64(word))).collect())
+    }
+
+    /// A C string of less than a page.
+    fn c_string(&self, address: Address) -> Result<String> {
+        const STEP: u64 = 64;
+        let mut text = Vec::new();
+        while text.len() < PAGE as usize {
+            // A read that stops at a multiple of the step cannot run into an unmapped page.
+            let at = address + text.len() as u64;
+            let chunk = &mut [0; STEP as usize][(at.0 % STEP) as usize..];
+            self.read(at, chunk)?;
+            let end = memchr::memchr(0, chunk);
+            text.extend(&chunk[..end.unwrap_or(chunk.len())]);
+            if end.is_some() {
+                return Ok(String::from_utf8_lossy(&text).into_owned());
+            }
+        }
+        Err(ProcessError::Invalid("name", address))
+    }
+}
+
+/// Reads each page once, for many small reads of things that do not change.
+pub(super) struct Paged<'a> {
+    memory: &'a dyn Memory,
+    pages: RefCell<HashMap<u64, Vec<u8>>>,
+}
+
+impl<'a> Paged<'a> {
+    pub(super) fn new(memory: &'a dyn Memory) -> Self {
+        Self { memory, pages: RefCell::default() }
+    }
+}
+
+impl Memory for Paged<'_> {
+    fn read(&self, mut address: Address, mut into: &mut [u8]) -> Result<()> {
+        let mut pages = self.pages.borrow_mut();
+        while !into.is_empty() {
+            let within = address.0 % PAGE;
+            let page = match pages.entry(address.0 - within) {
+                Entry::Occupied(page) => page.into_mut(),
+                Entry::Vacant(slot) => slot.insert(self.memory.bytes(Address(address.0 - within), PAGE)?),
+            };
+            let count = into.len().min((PAGE - within) as usize);
+            let (head, tail) = into.split_at_mut(count);
+            head.copy_from_slice(&page[within as usize..][..count]);
+            (address, into) = (address + count as u64, tail);
+        }
+        Ok(())
+    }
+
+    fn is_live(&self) -> bool {
+        false
+    }
+}
+
+/// Bytes that were read in one piece, to be taken apart like memory.
+pub(super) struct Snapshot {
+    pub(super) address: Address,
+    bytes: Vec<u8>,
+}
+
+impl Snapshot {
+    pub(super) fn take(memory: &dyn Memory, address: Address, length: u64) -> Result<Self> {
+        Ok(Self { address, bytes: memory.bytes(address, length)? })
+    }
+}
+
+impl Memory for Snapshot {
+    fn read(&self, address: Address, into: &mut [u8]) -> Result<()> {
+        let start = usize::try_from(address.0.wrapping_sub(self.address.0)).ok();
+        let bytes = start.and_then(|start| self.bytes.get(start..)?.get(..into.len()));
+        into.copy_from_slice(bytes.ok_or(ProcessError::Unreadable(address))?);
+        Ok(())
+    }
+
+    fn is_live(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn two_pages(text: &[u8], at: usize) -> Snapshot {
+        let mut bytes = vec![b'x'; 2 * PAGE as usize];
+        bytes[at..][..text.len()].copy_from_slice(text);
+        Snapshot { address: Address(PAGE), bytes }
+    }
+
+    #[test]
+    fn a_string_may_cross_a_page_or_end_with_the_last() {
+        let memory = two_pages(b"across\0", 4093);
+        assert_eq!(Paged::new(&memory).c_string(Address(PAGE + 4093)).unwrap(), "across");
+        assert_eq!(two_pages(b"end\0", 8188).c_string(Address(PAGE + 8188)).unwrap(), "end");
+    }
+
+    #[test]
+    fn endless_strings_and_wild_addresses_are_errors() {
+        let memory = two_pages(b"", 0);
+        assert!(matches!(memory.c_string(Address(PAGE)), Err(ProcessError::Invalid(..))));
+        for address in [0, 3 * PAGE - 4, u64::MAX - 3] {
+            assert!(matches!(Paged::new(&memory).pointer(Address(address)), Err(ProcessError::Unreadable(_))));
+        }
+    }
+}

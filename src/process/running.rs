@@ -1,0 +1,85 @@
+//! A running process, read through `/proc`.
+//!
+//! Its `libjvm.so` is read from its memory too. No path is opened, so neither a container's
+//! file system nor a library that was replaced on disk matters.
+
+use std::fs::File;
+use std::io::{self, ErrorKind};
+
+use super::error::{ProcessError, Result};
+use super::memory::{Address, Mapping, Memory};
+
+pub(super) struct Running {
+    memory: File,
+}
+
+impl Running {
+    pub(super) fn open(pid: u32) -> Result<(Self, Vec<Mapping>)> {
+        const ESRCH: i32 = 3;
+        if !cfg!(target_os = "linux") {
+            return Err(ProcessError::Unsupported(format!("a process on {}", std::env::consts::OS)));
+        }
+        let explain = |cause: io::Error| match cause.kind() {
+            ErrorKind::NotFound => ProcessError::NoSuchProcess(pid),
+            ErrorKind::PermissionDenied => ProcessError::NoPermission(pid),
+            // It has exited, and its parent has not collected it yet.
+            _ if cause.raw_os_error() == Some(ESRCH) => ProcessError::Ended,
+            _ => ProcessError::Unopened { pid, cause },
+        };
+        let memory = File::open(format!("/proc/{pid}/mem")).map_err(explain)?;
+        let maps = std::fs::read(format!("/proc/{pid}/maps")).map_err(explain)?;
+        if maps.is_empty() {
+            return Err(ProcessError::Ended);
+        }
+        Ok((Self { memory }, String::from_utf8_lossy(&maps).lines().filter_map(mapped_file).collect()))
+    }
+}
+
+/// One line of `maps`: `start-end permissions offset device inode   path`.
+fn mapped_file(line: &str) -> Option<Mapping> {
+    let hex = |text| u64::from_str_radix(text, 16).ok();
+    let mut columns = line.splitn(6, ' ');
+    let (start, end) = columns.next()?.split_once('-')?;
+    let offset = hex(columns.nth(1)?)?;
+    let path = Some(columns.nth(2)?.trim_start()).filter(|path| path.starts_with('/'))?;
+    Some(Mapping::new(Address(hex(start)?)..Address(hex(end)?), offset, path))
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, into, offset)
+}
+
+#[cfg(not(unix))]
+fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+impl Memory for Running {
+    fn read(&self, address: Address, into: &mut [u8]) -> Result<()> {
+        // The open file belongs to this process for good, even if its id is given to another.
+        read_at(&self.memory, into, address.0).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => ProcessError::Ended,
+            _ => ProcessError::Unreadable(address),
+        })
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_paths_with_spaces_and_of_deleted_files() {
+        let line = "7f00-7f80 r--p 00000000 fe:00 1234       /opt/my jdk/lib/server/libjvm.so (deleted)";
+        let mapping = mapped_file(line).unwrap();
+        assert_eq!(mapping.path, "/opt/my jdk/lib/server/libjvm.so");
+        assert_eq!(mapping.range, Address(0x7f00)..Address(0x7f80));
+        assert!(mapping.starts_libjvm());
+        assert_eq!(mapped_file("7f00-7f80 rw-p 00000000 00:00 0 "), None);
+    }
+}

@@ -1,0 +1,67 @@
+//! Which parts of the heap hold objects now, by each collector's own bookkeeping.
+
+use super::error::Result;
+use super::jvm::Jvm;
+use super::memory::{Address, WORD};
+use super::settings::Collector;
+
+impl Jvm {
+    /// Whether `address`, which is in the heap, is below the top of its space or region.
+    pub(super) fn is_allocated(&self, address: Address) -> Result<bool> {
+        let heap = self.heap()?;
+        match self.settings.collector {
+            Collector::G1 => {
+                let manager = heap.manager + self.tables.offset("G1CollectedHeap::_hrm")?;
+                let table = manager + self.tables.offset("G1HeapRegionManager::_regions")?;
+                let index = address.0.wrapping_shr(self.get(table, "G1HeapRegionTable::_shift_by")? as u32);
+                let slot = self.follow(table, "G1HeapRegionTable::_biased_base")?.element(index, WORD);
+                let Some(region) = self.memory.pointer(slot)?.non_null() else { return Ok(false) };
+                Ok(address < self.follow(region, "G1HeapRegion::_top")?)
+            }
+            Collector::Parallel => {
+                let young = Address(self.global("ParallelScavengeHeap::_young_gen")?);
+                let old = Address(self.global("ParallelScavengeHeap::_old_gen")?);
+                let spaces = self.young_spaces(young, "PSYoungGen")?;
+                let old = self.follow(old, "PSOldGen::_object_space")?;
+                self.is_in_any(address, spaces.into_iter().chain([old]), "MutableSpace")
+            }
+            Collector::Serial | Collector::Cms => {
+                let [young, old] = self.generations(heap.manager)?;
+                let spaces = self.young_spaces(young, "DefNewGeneration")?;
+                if self.settings.collector == Collector::Serial {
+                    let old = self.follow(old, "TenuredGeneration::_the_space")?;
+                    return self.is_in_any(address, spaces.into_iter().chain([old]), "ContiguousSpace");
+                }
+                // CMS keeps its old generation, the upper one, in free lists, with no top.
+                let old = self.follow(old + self.tables.offset("Generation::_reserved")?, "MemRegion::_start")?;
+                Ok(address >= old || self.is_in_any(address, spaces, "ContiguousSpace")?)
+            }
+            // Epsilon leaves no copies behind, and the objects of the others are not read.
+            Collector::Epsilon | Collector::Shenandoah | Collector::Z => Ok(true),
+        }
+    }
+
+    fn generations(&self, heap: Address) -> Result<[Address; 2]> {
+        if let Ok(array) = self.tables.offset("GenCollectedHeap::_gens") {
+            return Ok([self.memory.pointer(heap + array)?, self.memory.pointer(heap + array + WORD)?]);
+        }
+        Ok([self.follow(heap, "SerialHeap::_young_gen")?, self.follow(heap, "SerialHeap::_old_gen")?])
+    }
+
+    fn young_spaces(&self, generation: Address, class: &str) -> Result<Vec<Address>> {
+        ["eden", "from", "to"]
+            .iter()
+            .map(|space| self.follow(generation, &format!("{class}::_{space}_space")))
+            .collect()
+    }
+
+    fn is_in_any(&self, address: Address, spaces: impl IntoIterator<Item = Address>, class: &str) -> Result<bool> {
+        let (bottom, top) = (format!("{class}::_bottom"), format!("{class}::_top"));
+        for space in spaces {
+            if (self.follow(space, &bottom)?..self.follow(space, &top)?).contains(&address) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

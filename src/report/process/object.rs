@@ -1,0 +1,113 @@
+//! One object: its header, its lock and its fields.
+
+use std::io::{self, Write};
+
+use super::wording::{self, address, quoted, simple};
+use crate::mark::{LockState, MarkFormat};
+use crate::process::{Body, Holder, Inspected, Lock, Slot, SlotKind, Value};
+use crate::report::data::Hex;
+use crate::report::header::{painted_state, write_diagram};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, paragraph, printable};
+use crate::vm::Vm;
+
+/// With `verbose`, the word is shown bit by bit.
+pub fn write_object(
+    out: &mut dyn Write,
+    width: usize,
+    vm: &Vm,
+    name: &str,
+    object: &Inspected,
+    verbose: bool,
+) -> io::Result<()> {
+    let size = object.body.as_ref().and_then(|body| body.size).map(|size| format!(", {}", counted(size, "byte")));
+    let place = format!("{} at {}{}", wording::class(object), address(object.address), size.unwrap_or_default());
+    writeln!(out, "\n{}", paint(printable(name), palette::TITLE))?;
+    paragraph(out, width, "  ", &place)?;
+    writeln!(out)?;
+    for (label, text) in facts(&object.lock) {
+        paragraph(out, width, &paint(format_args!("  {label:<9}"), palette::QUIET), &text)?;
+    }
+    if verbose {
+        let Lock { word, header, bias, .. } = &object.lock;
+        writeln!(out)?;
+        let biased = bias.as_ref().and_then(|bias| bias.thread.as_deref());
+        write_diagram(out, width, *word, header, &MarkFormat::of(vm), biased)?;
+    }
+    object.body.iter().try_for_each(|body| write_body(out, width, object, body))
+}
+
+fn facts(lock: &Lock) -> Vec<(&'static str, String)> {
+    let header = lock.recovered();
+    let (state, keeper) = match (lock.monitor, header.pointer) {
+        (Some(monitor), _) => (format!(", monitor {}", address(monitor)), "monitor"),
+        (None, Some(record)) => (format!(", lock record {}", address(record)), "lock record"),
+        (None, None) => (header.epoch.map(|epoch| format!(", epoch {epoch}")).unwrap_or_default(), ""),
+    };
+    let mut facts = vec![("State", painted_state(header.state) + &state)];
+    if let (Some(bias), Some(thread)) = (&lock.bias, header.thread) {
+        let name = bias.thread.as_deref().map_or("a thread that has ended".to_owned(), quoted);
+        let expired = if bias.expired { "; expired in a bulk rebias or revocation" } else { "" };
+        facts.push(("Bias", format!("{name} (tid {}){expired}", address(thread))));
+    }
+    facts.push(("Holder", wording::holder(&lock.holder)));
+    if header.state == LockState::Inflated {
+        let queues = &lock.queues;
+        facts.push(("Blocked", wording::threads(&queues.blocked, queues.unnamed_blocked, usize::MAX)));
+        facts.push(("Waiting", wording::threads(&queues.waiting, queues.unnamed_waiting, usize::MAX)));
+    }
+    let from = if lock.displaced.is_some() { format!(", from the {keeper}") } else { String::new() };
+    facts.push(match (header.hash, header.age) {
+        (Some(hash), _) => ("Hash", format!("{} ({hash}){from}", Hex::int(hash))),
+        (None, Some(_)) => ("Hash", "none yet".to_owned()),
+        (None, None) => ("Hash", "unknown (the lock was changing)".to_owned()),
+    });
+    facts.extend(header.age.map(|age| ("Age", age.to_string())));
+    let has_unnamed = lock.queues.unnamed_blocked + lock.queues.unnamed_waiting > 0;
+    if has_unnamed || matches!(lock.holder, Holder::Unmounted(_) | Holder::Unknown) {
+        facts.push(("Note", "A virtual thread has a name here only while it is mounted.".to_owned()));
+    }
+    facts
+}
+
+fn write_body(out: &mut dyn Write, width: usize, object: &Inspected, body: &Body) -> io::Result<()> {
+    use Column::{Number, Text};
+    let mut table = Table::new(&[Number("Offset"), Number("Size"), Text("Type"), Text("Field"), Text("Value")]);
+    for slot in &body.slots {
+        table.row([slot.offset.to_string(), slot.size.to_string()].into_iter().chain(cells(slot, object)));
+    }
+    writeln!(out)?;
+    table.write(out, width)
+}
+
+fn cells(slot: &Slot, object: &Inspected) -> [String; 3] {
+    let header = |name: &str, value: String| [String::new(), paint(name, palette::HEADER), value];
+    let data = |type_name: &str, name: String, value: &Value| {
+        let is_reference = matches!(value, Value::Null | Value::Reference { .. });
+        let style = if is_reference { palette::REFERENCE } else { palette::PRIMITIVE };
+        [paint(simple(type_name), style), name, wording::value(value)]
+    };
+    let element_type = object.class.strip_suffix("[]").unwrap_or_default();
+    match &slot.kind {
+        SlotKind::Mark => header("(mark word)", address(object.lock.word.0).to_string()),
+        SlotKind::ClassWord(word) => {
+            header("(class word)", format!("{word:#0digits$x}", digits = 2 + 2 * slot.size as usize))
+        }
+        SlotKind::ArrayLength(length) => header("(length)", length.to_string()),
+        SlotKind::Field { owner, name, type_name, is_static, injected, value } => {
+            let owner = if *owner == object.class { String::new() } else { simple(owner) + "." };
+            let remark = match (is_static, injected) {
+                (true, _) => paint(" (static)", palette::QUIET),
+                (_, true) => paint(" (injected)", palette::QUIET),
+                _ => String::new(),
+            };
+            data(type_name, format!("{owner}{}{remark}", printable(name)), value)
+        }
+        SlotKind::Element { index, value } => data(element_type, format!("[{index}]"), value),
+        SlotKind::MoreElements(count) => {
+            [simple(element_type), format!("({})", counted((*count).into(), "more element")), String::new()]
+        }
+        SlotKind::Gap => [String::new(), paint("(gap)", palette::GAP), String::new()],
+    }
+}

@@ -1,0 +1,129 @@
+//! The transitions that `--watch` sees, in the form that `live` has.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use serde::Serialize;
+use textwrap::core::display_width;
+
+use super::json::LockJson;
+use super::wording::{self, address};
+use crate::process::{Change, Event, Holder, Inspected};
+use crate::report::data;
+use crate::report::live::{StepColumns, StepLine, StepWriter};
+use crate::report::text::{paragraph, printable};
+use crate::vm::{Bits, Vm};
+
+/// An object with a longer name gets a number, so that a line fits a narrow terminal.
+const LONGEST_LABEL: usize = 12;
+/// The names of a queue that a line shows.
+const NAMES: usize = 4;
+
+pub struct WatchTable {
+    writer: StepWriter,
+    labels: Vec<String>,
+}
+
+impl WatchTable {
+    /// Writes which label stands for each of `names`, and the heads of the columns.
+    pub fn start(out: &mut dyn Write, width: usize, names: &[String]) -> io::Result<Self> {
+        let last_parts: Vec<&str> = names.iter().filter_map(|name| name.rsplit(['#', '.']).next()).collect();
+        let labels: Vec<String> = (last_parts.iter().enumerate())
+            .map(|(index, &part)| {
+                let is_unique = last_parts.iter().filter(|&&other| other == part).count() == 1;
+                let fits = is_unique && display_width(part) <= LONGEST_LABEL;
+                if fits { part.to_owned() } else { format!("({})", index + 1) }
+            })
+            .collect();
+        let widest = labels.iter().map(|label| display_width(label)).max().unwrap_or(0);
+        writeln!(out)?;
+        for (label, name) in labels.iter().zip(names) {
+            paragraph(out, width, &format!("{:widest$}  ", printable(label)), &printable(name))?;
+        }
+        let columns = StepColumns {
+            when: ("seconds", 7),
+            who: ("thread", 10),
+            action: ("action", 7),
+            object: ("object", widest),
+        };
+        let writer = StepWriter::new(columns, Bits::B64, width);
+        writeln!(out)?;
+        writer.write_heads(out)?;
+        Ok(Self { writer, labels })
+    }
+
+    pub fn write(&self, out: &mut dyn Write, elapsed: Duration, change: &Change) -> io::Result<()> {
+        let object = change.seen.as_ref().ok();
+        let header = object.map(|object| (object.lock.word, object.lock.recovered()));
+        let step = StepLine {
+            when: &format!("{:.3}", elapsed.as_secs_f64()),
+            who: change.thread.as_deref().unwrap_or_default(),
+            action: action(change.event),
+            object: &self.labels[change.target],
+            word: header.as_ref().map(|(word, header)| (*word, header)),
+            bias: object.and_then(|object| object.lock.bias.as_ref()?.thread.as_deref()),
+            why: &change.seen.as_ref().map_or_else(String::clone, |object| details(change, object)),
+        };
+        self.writer.write(out, &step)
+    }
+}
+
+fn action(event: Event) -> &'static str {
+    match event {
+        Event::Show => "show",
+        Event::Inflate => "inflate",
+        Event::Deflate => "deflate",
+        Event::Revoke => "revoke",
+        Event::Bias => "bias",
+        Event::Lock => "lock",
+        Event::Unlock => "unlock",
+        Event::Hash => "hash",
+        Event::Queue => "queue",
+        Event::Gc => "gc",
+        Event::Lost => "lost",
+    }
+}
+
+/// What the other columns leave out.
+fn details(change: &Change, object: &Inspected) -> String {
+    let (holder, queues) = (&object.lock.holder, &object.lock.queues);
+    let is_news = !matches!(holder, Holder::Nobody | Holder::PerhapsBiasOwner) && change.thread.is_none();
+    let queue = |label: &str, names: &[String], unnamed: u64| {
+        (!names.is_empty() || unnamed > 0).then(|| format!("{label}: {}", wording::threads(names, unnamed, NAMES)))
+    };
+    let parts = [
+        (change.event == Event::Show).then(|| format!("{} at {}", wording::class(object), address(object.address))),
+        (change.event == Event::Gc).then(|| format!("now at {}", address(object.address))),
+        object.lock.bias.as_ref().filter(|bias| bias.expired).map(|_| "the bias has expired".to_owned()),
+        object.lock.bias.as_ref().filter(|bias| bias.thread.is_none()).map(|_| "its thread has ended".to_owned()),
+        is_news.then(|| format!("holder: {}", wording::holder(holder))),
+        queue("blocked", &queues.blocked, queues.unnamed_blocked),
+        queue("waiting", &queues.waiting, queues.unnamed_waiting),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+#[derive(Serialize)]
+struct Sample<'a> {
+    vm: String,
+    seconds: f64,
+    object: &'a str,
+    action: &'a str,
+    #[serde(flatten)]
+    lock: Option<LockJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a String>,
+}
+
+/// One line of JSON, so that a reader has each change at once and loses none to Ctrl-C.
+pub fn write_change_json(out: impl Write, vm: &Vm, name: &str, elapsed: Duration, change: &Change) -> io::Result<()> {
+    let sample = Sample {
+        vm: vm.to_string(),
+        seconds: elapsed.as_micros() as f64 / 1e6,
+        object: name,
+        action: action(change.event),
+        lock: change.seen.as_ref().ok().map(LockJson::new),
+        error: change.seen.as_ref().err(),
+    };
+    data::json(out, &sample)
+}
