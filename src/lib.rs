@@ -1,7 +1,7 @@
 //! What a Java object looks like in HotSpot's memory, worked out with no JVM running.
 //!
 //! - [`vm`] names a HotSpot configuration.
-//! - [`shape`] reads classes, and [`layout`] gives their fields offsets.
+//! - [`shape`] reads classes, [`layout`] gives fields their offsets, and [`survey`] joins the two.
 //! - [`mark`] decodes and encodes the mark word.
 //! - [`lock`] is HotSpot's `synchronized` as a Rust lock.
 
@@ -9,6 +9,7 @@ pub mod layout;
 pub mod lock;
 pub mod mark;
 pub mod shape;
+pub mod survey;
 pub mod vm;
 
 #[doc(hidden)]

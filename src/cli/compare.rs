@@ -1,10 +1,87 @@
 //! `oopscope compare`.
 
+use anyhow::{Context, Result};
+
+use super::classes::{self, ClassOptions};
+use super::options::{self, VmOptions};
 use super::{Console, Outcome};
+use crate::report::layout::{comparison, json, svg};
+use crate::shape::Catalog;
+use crate::survey::comparison::Comparison;
+use crate::vm::{Vm, VmSpec};
 
+/// Show classes on several VMs side by side
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+With no --vm: the local release with and without compressed oops, JDK 8,
+compact headers, and 32-bit. What the options under \"Naming a VM\" say holds
+for each --vm that does not say otherwise.
 
-pub(super) fn run(_: &Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this command is not built yet")
+Examples:
+  oopscope compare Order.java
+  oopscope compare java.lang.String --vm 8 --vm 17 --format svg > string.svg
+  oopscope compare app.jar --vm 25 --vm '25 -XX:+UseCompactObjectHeaders'")]
+pub(super) struct Args {
+    #[command(flatten)]
+    classes: ClassOptions,
+
+    /// A VM to show, such as 8 or '25 -XX:+UseCompactObjectHeaders'; repeatable
+    #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true)]
+    vms: Vec<VmSpec>,
+
+    /// The output format
+    #[arg(long, default_value = "table")]
+    format: Format,
+
+    #[command(flatten)]
+    base: VmOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Svg,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let (base, jdk) = classes::spec_or_local(&args.base, console)?;
+    let vms = if args.vms.is_empty() {
+        options::resolve(&base, console)?;
+        base.common_modes()
+    } else {
+        let resolve = |(spec, number): (&VmSpec, u32)| {
+            options::resolve(&spec.over(&base), console).with_context(|| format!("--vm number {number}"))
+        };
+        args.vms.iter().zip(1..).map(resolve).collect::<Result<Vec<Vm>>>()?
+    };
+    let loader = args.classes.open(jdk)?;
+    let (mut catalogs, mut surveys): (Vec<Catalog>, _) = (Vec::new(), Vec::new());
+    for vm in &vms {
+        let at = catalogs.iter().position(|catalog| catalog.release() == vm.release).unwrap_or(catalogs.len());
+        if at == catalogs.len() {
+            catalogs.push(loader.catalog(vm.release)?);
+        }
+        surveys.push(args.classes.survey(&catalogs[at], vm));
+    }
+    let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;
+
+    let mut compared = Comparison::new(&surveys);
+    let is_summary = args.format == Format::Table && args.classes.wants_list(&catalogs[0], false);
+    let limit = args.classes.limit(is_summary);
+    if !is_summary {
+        compared.keep_widest(limit);
+    }
+    match args.format {
+        Format::Table if is_summary => console.show(|out| comparison::summary(out, console.width, &compared, limit))?,
+        Format::Table => console.show(|out| comparison::details(out, console.width, &compared))?,
+        Format::Json => console.emit(|out| json::comparison(out, &compared, &errors))?,
+        Format::Csv => console.emit(|out| comparison::csv(out, &compared))?,
+        Format::Svg => {
+            classes::require_drawable(compared.rows.len())?;
+            console.emit(|out| svg::comparison(out, &compared))?;
+        }
+    }
+    Ok(classes::outcome(&errors))
 }

@@ -1,10 +1,79 @@
 //! `oopscope layout`.
 
+use anyhow::Result;
+
+use super::classes::{self, ClassOptions};
+use super::options::{self, VmOptions};
 use super::{Console, Outcome};
+use crate::report::layout::{detail, jol, json, ranking, svg};
+use crate::survey::cache_line::CacheLine;
+use crate::survey::ranking::{Ranking, SortKey};
 
+/// Show the header, fields and padding of classes and arrays
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+With no VM named, the JDK of JAVA_HOME or PATH is used, else JDK 25.
 
-pub(super) fn run(_: &Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this command is not built yet")
+Examples:
+  oopscope layout java.util.HashMap --jdk 17
+  oopscope layout Order.java --class-path 'lib/*' -XX:-UseCompressedOops
+  echo 'class A { int x; }' | oopscope layout
+  oopscope layout 'int[5]' --jdk 25 -XX:+UseCompactObjectHeaders
+  oopscope layout app.jar --sort shed --top 10")]
+pub(super) struct Args {
+    #[command(flatten)]
+    classes: ClassOptions,
+
+    /// List the classes in this order
+    #[arg(long, value_name = "KEY")]
+    sort: Option<SortKey>,
+
+    /// Draw cache lines of N bytes, and point out volatile fields that can share one
+    #[arg(long, value_name = "N")]
+    cache_line: Option<CacheLine>,
+
+    /// The output format
+    #[arg(long, default_value = "table")]
+    format: Format,
+
+    #[command(flatten)]
+    vm: VmOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Jol,
+    Csv,
+    Svg,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let (spec, jdk) = classes::spec_or_local(&args.vm, console)?;
+    let vm = options::resolve(&spec, console)?;
+    let loader = args.classes.open(jdk)?;
+    let catalogs = [loader.catalog(vm.release)?];
+    let surveys = [args.classes.survey(&catalogs[0], &vm)];
+    let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;
+
+    let is_list = args.format == Format::Table
+        && args.cache_line.is_none()
+        && args.classes.wants_list(&catalogs[0], args.sort.is_some());
+    let limit = args.classes.limit(is_list);
+    let rank = || Ranking::new(&surveys[0].objects, args.sort.unwrap_or_default(), limit);
+    let objects =
+        if args.sort.is_some() || limit < usize::MAX { rank().shown } else { surveys[0].objects.iter().collect() };
+    match args.format {
+        Format::Table if is_list => console.show(|out| ranking::table(out, console.width, &vm, &rank()))?,
+        Format::Table => console.show(|out| detail::write(out, console.width, &vm, &objects, args.cache_line))?,
+        Format::Json => console.emit(|out| json::layouts(out, &vm, &objects, args.cache_line, &errors))?,
+        Format::Jol => console.emit(|out| jol::write(out, &vm, &objects))?,
+        Format::Csv => console.emit(|out| ranking::csv(out, &vm, &objects))?,
+        Format::Svg => {
+            classes::require_drawable(objects.len())?;
+            console.emit(|out| svg::layouts(out, &vm, &objects))?;
+        }
+    }
+    Ok(classes::outcome(&errors))
 }

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and what they share.
 
 mod check;
+mod classes;
 mod compare;
 mod console;
 mod decode;

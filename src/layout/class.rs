@@ -34,6 +34,8 @@ pub struct ClassLayout {
     added: Vec<FieldShape>,
     placement: Placement,
     data_size: u64,
+    /// Where the fields would end if the gaps that other fields could use were closed.
+    packed_end: u64,
     is_event: bool,
 }
 
@@ -75,8 +77,16 @@ impl ClassLayout {
             || requests.iter().any(|field| field.contention.is_some());
 
         let own_data: u64 = requests.iter().map(|field| field.size).sum();
+        let data_size = own_data + superclass.as_ref().map_or(0, |layout| layout.data_size);
+        let packed_end = match (vm.allocator, &superclass) {
+            _ if placement.frontier.contended => placement.frontier.end,
+            (FieldAllocator::BestFit { use_inherited_holes: true }, _) => header + data_size,
+            (_, Some(layout)) if requests.is_empty() => layout.packed_end,
+            _ => inherited.end.next_multiple_of(vm.reference_size().into()) + own_data,
+        };
         Self {
-            data_size: own_data + superclass.as_ref().map_or(0, |layout| layout.data_size),
+            data_size,
+            packed_end,
             is_event: extends_event || shape.name == vm.release.flight_recorder_event(),
             vm: *vm,
             shape,
@@ -104,6 +114,13 @@ impl ClassLayout {
     /// The size, split into header, data and padding.
     pub fn footprint(&self) -> Footprint {
         Footprint::new(self.size(), self.vm.header_size().into(), self.data_size)
+    }
+
+    /// The fewest bytes of fields that must go for an instance to reach the next smaller size.
+    /// `None` where the header alone rules that out.
+    pub fn bytes_to_shed(&self) -> Option<u64> {
+        let smaller = self.size() - u64::from(self.vm.alignment);
+        (smaller >= self.vm.header_size().into()).then(|| self.packed_end.saturating_sub(smaller).max(1))
     }
 
     /// This class's layout, then its superclass's, and so on up.

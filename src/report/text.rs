@@ -47,3 +47,8 @@ pub fn paragraph(out: &mut dyn Write, width: usize, lead: &str, text: &str) -> i
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     writeln!(out, "{}", textwrap::fill(text, options))
 }
+
+/// `text` as XML character data or as an attribute's value.
+pub fn xml(text: &str) -> String {
+    html_escape::encode_quoted_attribute(&printable(text)).into_owned()
+}

@@ -94,6 +94,8 @@ pub struct Container {
     pub(super) class_path: Vec<PathBuf>,
     /// Whether this is one of the JDK's own jars or jmods.
     pub(super) in_jdk: bool,
+    /// Whether this is a folder or an archive.
+    pub(super) is_collection: bool,
     /// The parts that could not be opened. The rest is still usable.
     pub problems: Vec<ShapeError>,
 }
@@ -159,6 +161,7 @@ impl Container {
     }
 
     fn add_folder(&mut self, root: &Path) {
+        self.is_collection = true;
         let is_wanted = |entry: &walkdir::DirEntry| {
             let hidden = entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "__MACOSX";
             // A JVM reads the versioned classes of jars only.
@@ -200,6 +203,7 @@ impl Container {
 
     fn add_archive_file(&mut self, path: &Path, bytes: Contents) -> Result<(), ShapeError> {
         let mut budget = Some(INFLATION_ALLOWANCE + MAX_RATIO * bytes.len() as u64);
+        self.is_collection = true;
         let kept = self.entries.len();
         let added = self.add_archive(input::name_of(path), bytes.into(), 1, &mut budget);
         let manifest = added.inspect_err(|_| self.entries.truncate(kept))?;

@@ -2,23 +2,33 @@
 
 mod archive;
 mod builtin;
+mod by_name;
+mod catalog;
 pub(crate) mod class_file;
 mod container;
 mod error;
 mod image;
 mod jdk;
+mod loader;
 mod manifest;
 mod model;
 mod outline;
 pub(crate) mod parallel;
 mod pattern;
 mod platform;
+mod request;
+mod source;
+mod store;
 
 pub(crate) use archive::Inflater;
 pub(crate) use builtin::Builtin;
+pub use catalog::Catalog;
+pub(crate) use catalog::{Located, Subject};
 pub(crate) use container::{Container, Entry};
 pub use error::ShapeError;
 pub use jdk::Jdk;
+pub use loader::{LoadOptions, Loader};
 pub use model::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
 pub(crate) use model::{OBJECT, type_name_of_descriptor};
 pub use pattern::ClassPattern;
+pub use request::Request;

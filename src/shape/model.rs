@@ -47,6 +47,11 @@ impl ValueKind {
         primitive.map(|(kind, ..)| *kind).or(matches!(letter, b'L' | b'[').then_some(Self::Reference))
     }
 
+    /// The letter that stands for a primitive in descriptors.
+    pub(crate) fn descriptor_letter(self) -> Option<char> {
+        Self::PRIMITIVES.get(self as usize).map(|&(_, letter, _)| letter.into())
+    }
+
     /// The keyword of a primitive.
     pub fn keyword(self) -> Option<&'static str> {
         Self::PRIMITIVES.get(self as usize).map(|(.., name)| *name)
@@ -158,6 +163,14 @@ impl ClassShape {
             in_jdk: false,
             caveats: Vec::new(),
         }
+    }
+
+    /// Whether two definitions of a class agree on its superclass and its fields' names and kinds.
+    pub(super) fn has_fields_of(&self, other: &Self) -> bool {
+        let same = |(a, b): (&FieldShape, &FieldShape)| a.name == b.name && a.kind == b.kind;
+        self.superclass == other.superclass
+            && self.fields.len() == other.fields.len()
+            && self.fields.iter().zip(&other.fields).all(same)
     }
 }
 

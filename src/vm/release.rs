@@ -160,6 +160,22 @@ impl Release {
     pub(crate) const fn javac_drops_unused_outer_this(self) -> bool {
         self.0 >= 18
     }
+
+    /// JDK-8334037: lambdas and classes in a constructor use its parameters, not fields.
+    pub(crate) const fn javac_lowers_before_lambdas(self) -> bool {
+        self.0 >= 24
+    }
+
+    /// A class nested in a local class gets its own copy of each variable that it captures.
+    pub(crate) const fn javac_captures_at_every_level(self) -> bool {
+        self.0 >= 24
+    }
+
+    /// From 13 javac's constant pool starts with what the code mentions, and up to 14 the pool's
+    /// order is that of the `@Contended` groups.
+    pub(crate) const fn contended_groups_follow_code(self) -> bool {
+        matches!(self.0, 13 | 14)
+    }
 }
 
 /// Mark words.

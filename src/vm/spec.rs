@@ -58,6 +58,28 @@ impl VmSpec {
         resolve::resolve(self, self.release.ok_or(VmError::NoRelease)?, self.bits.unwrap_or(Bits::B64))
     }
 
+    /// This VM, then the modes that people most often hold it against: with and without compressed
+    /// oops, JDK 8 against a current one, compact headers, and 32-bit.
+    pub(crate) fn common_modes(&self) -> Vec<Vm> {
+        let current = self.release.max(Some(Release::DEFAULT)).unwrap_or(Release::DEFAULT).min(Release::NEWEST);
+        let changes = [
+            String::new(),
+            "-XX:+UseCompressedOops".to_owned(),
+            "-XX:-UseCompressedOops".to_owned(),
+            format!("{} --bits 64", Release::OLDEST),
+            format!("{current} --bits 64 -XX:-UseCompactObjectHeaders"),
+            format!("{current} --bits 64 -XX:+UseCompactObjectHeaders"),
+            "17 --bits 32".to_owned(),
+        ];
+        let mut modes = Vec::new();
+        for change in changes.iter().filter_map(|change| change.parse::<Self>().ok()) {
+            // A mode that rejects this VM's flags is shown without them.
+            let mode = change.over(self).resolve().or_else(|_| change.resolve());
+            modes.extend(mode.ok().filter(|mode| !modes.contains(mode)));
+        }
+        modes
+    }
+
     fn set_release(&mut self, text: &str) -> Result<(), VmError> {
         let release = text.parse()?;
         match self.release.replace(release) {

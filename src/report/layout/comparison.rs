@@ -1,0 +1,143 @@
+//! Classes on several VMs: each in full, or as a summary.
+
+use std::io::{self, Write};
+
+use super::detail::write_notes;
+use super::words::{self, vm_label};
+use crate::report::data::{self, csv_text};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::survey::Object;
+use crate::survey::comparison::{Comparison, Row};
+
+const ABSENT: &str = "-";
+
+pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison) -> io::Result<()> {
+    let mut legend = Table::new(&[Column::Word("column"), Column::Text("VM")]);
+    comparison.vms.iter().for_each(|vm| legend.row([vm_label(vm), vm.describe_layout()]));
+    legend.write(out, width)?;
+    for row in &comparison.rows {
+        writeln!(out, "\n{}: offset (size) of each field\n", paint(printable(row.name), palette::TITLE))?;
+        side_by_side(comparison, row).write(out, width)?;
+        write_notes(out, width, &row.caveats())?;
+    }
+    Ok(())
+}
+
+fn side_by_side(comparison: &Comparison, row: &Row) -> Table {
+    let groups = row.alike();
+    let heads: Vec<String> = groups.iter().map(|group| head(comparison, group)).collect();
+    let mut table = Table::new(&Vec::from_iter(
+        [Column::Text("field")].into_iter().chain(heads.iter().map(|head| Column::Number(head))),
+    ));
+    let mut add = |title: String, cell: &dyn Fn(usize) -> Option<String>| {
+        table.row(
+            [title].into_iter().chain(groups.iter().map(|group| cell(group[0]).unwrap_or_else(|| ABSENT.to_owned()))),
+        );
+    };
+    let place = |offset: u64, size: u64| {
+        format!("{} {}", grouped(offset), paint(format!("({})", grouped(size)), palette::QUIET))
+    };
+    let footprint = |column: usize| row.objects[column].map(Object::footprint);
+
+    add(paint("(header)", palette::HEADER), &|column| footprint(column).map(|footprint| place(0, footprint.header)));
+    for each in row.fields() {
+        add(words::field_name(&each.field, row.name), &|column| {
+            each.places[column].map(|field| place(field.offset, field.size))
+        });
+    }
+    if row.objects.iter().flatten().any(|object| object.as_array().is_some()) {
+        add("elements".to_owned(), &|column| {
+            Some(place(row.objects[column]?.as_array()?.1.elements_offset(), footprint(column)?.data))
+        });
+    }
+    add(paint("padding", palette::GAP), &|column| footprint(column).map(|footprint| grouped(footprint.padding)));
+    add(paint("size", palette::TITLE), &|column| row.size(column).map(|size| paint(grouped(size), palette::TITLE)));
+    if groups.len() > 1 {
+        add("change".to_owned(), &|column| {
+            Some(if column == 0 { String::new() } else { signed(row.size(0)?, row.size(column)?) })
+        });
+    }
+    table
+}
+
+/// The head of a column: one VM's words below each other, or a line for each of several VMs.
+fn head(comparison: &Comparison, columns: &[usize]) -> String {
+    let labels: Vec<String> = columns.iter().map(|&column| vm_label(&comparison.vms[column])).collect();
+    if labels.len() == 1 { labels[0].replace(' ', "\n") } else { labels.join(",\n") }
+}
+
+fn signed(before: u64, after: u64) -> String {
+    match after.cmp(&before) {
+        std::cmp::Ordering::Less => paint(format!("-{}", grouped(before - after)), palette::GOOD),
+        std::cmp::Ordering::Equal => "0".to_owned(),
+        std::cmp::Ordering::Greater => paint(format!("+{}", grouped(after - before)), palette::WARNING),
+    }
+}
+
+pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: usize) -> io::Result<()> {
+    let title =
+        format!("{}, one instance of each, against the first VM", counted(comparison.rows.len() as u64, "class"));
+    writeln!(out, "{}\n", paint(title, palette::TITLE))?;
+    let numbers = ["smaller", "larger", "same", "bytes", "change", "%"].map(Column::Number);
+    let mut totals = Table::new(&[&[Column::Text("VM")], &numbers[..]].concat());
+    for (column, vm) in comparison.vms.iter().enumerate() {
+        let change = comparison.change(column);
+        let share = 100.0 * (change.bytes as f64 / change.bytes_before.max(1) as f64 - 1.0);
+        let [smaller, larger, same, bytes] = [change.smaller, change.larger, change.same, change.bytes].map(grouped);
+        let relative = |cell: String| if column == 0 { String::new() } else { cell };
+        let difference = signed(change.bytes_before, change.bytes);
+        totals.row([
+            vm_label(vm),
+            relative(smaller),
+            relative(larger),
+            relative(same),
+            bytes,
+            relative(difference),
+            relative(format!("{share:+.1}")),
+        ]);
+    }
+    totals.write(out, width)?;
+
+    let changed = comparison.changed_rows();
+    let shown = &changed[..changed.len().min(top)];
+    if !shown.is_empty() {
+        let title = format!(
+            "Sizes of {} of the {} that change, widest spread first",
+            shown.len(),
+            grouped(changed.len() as u64)
+        );
+        writeln!(out, "\n{}\n", paint(title, palette::TITLE))?;
+        let heads: Vec<String> = (0..comparison.vms.len()).map(|column| head(comparison, &[column])).collect();
+        let mut sizes =
+            Table::new(&Vec::from_iter(heads.iter().map(|head| Column::Number(head)).chain([Column::Text("class")])));
+        for row in shown {
+            let cells = (0..heads.len()).map(|column| row.size(column).map_or(ABSENT.to_owned(), grouped));
+            sizes.row(cells.chain([printable(row.name).into_owned()]));
+        }
+        sizes.write(out, width)?;
+    }
+    writeln!(out)?;
+    let unsettled =
+        comparison.rows.iter().filter(|row| row.objects.iter().flatten().any(|object| object.has_caveats())).count();
+    if unsettled > 0 {
+        paragraph(
+            out,
+            width,
+            "",
+            &format!("The inputs do not settle the fields of {}; each says why.", counted(unsettled as u64, "class")),
+        )?;
+    }
+    paragraph(out, width, "", "--class NAME shows a class's fields; `oopscope heap` weighs classes by their instances.")
+}
+
+pub fn csv(out: impl Write, comparison: &Comparison) -> io::Result<()> {
+    let vms: Vec<String> = comparison.vms.iter().map(ToString::to_string).collect();
+    let heads: Vec<&str> = ["class"].into_iter().chain(vms.iter().map(String::as_str)).chain(["notes"]).collect();
+    let rows = comparison.rows.iter().map(|row| {
+        let sizes = (0..vms.len()).map(|column| row.size(column).map(|size| size.to_string()).unwrap_or_default());
+        [csv_text(row.name)].into_iter().chain(sizes).chain([csv_text(&row.caveats().join("; "))]).collect()
+    });
+    data::csv(out, &heads, rows)
+}

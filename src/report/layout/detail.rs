@@ -1,0 +1,99 @@
+//! Each object in full: a table of its regions, and a byte map.
+
+use std::io::{self, Write};
+
+use super::byte_map;
+use super::words::{self, Category};
+use crate::layout::{Content, Region};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::shape::ClassKind;
+use crate::survey::Object;
+use crate::survey::cache_line::CacheLine;
+use crate::vm::Vm;
+
+pub fn write(
+    out: &mut dyn Write,
+    width: usize,
+    vm: &Vm,
+    objects: &[&Object],
+    line: Option<CacheLine>,
+) -> io::Result<()> {
+    paragraph(out, width, "", &vm.describe_layout())?;
+    for object in objects {
+        let is_abstract = object.as_class().is_some_and(|class| class.shape().kind == ClassKind::Abstract);
+        let name = paint(printable(object.name()), palette::TITLE) + if is_abstract { " (abstract)" } else { "" };
+        writeln!(out)?;
+        paragraph(
+            out,
+            width,
+            "",
+            &format!("{name}: {} = {}", counted(object.footprint().size, "byte"), words::breakdown(object)),
+        )?;
+        writeln!(out)?;
+        table(object, vm, line).write(out, width)?;
+        writeln!(out)?;
+        byte_map::write(out, width, object)?;
+        let mut notes = object.caveats();
+        notes.extend(line.map(|line| sharing_notes(object, vm, line)).unwrap_or_default());
+        write_notes(out, width, &notes)?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_notes(out: &mut dyn Write, width: usize, notes: &[String]) -> io::Result<()> {
+    if !notes.is_empty() {
+        writeln!(out)?;
+    }
+    notes.iter().try_for_each(|note| paragraph(out, width, &paint("  note: ", palette::WARNING), &printable(note)))
+}
+
+fn table(object: &Object, vm: &Vm, line: Option<CacheLine>) -> Table {
+    let mut table =
+        Table::new(&[Column::Number("offset"), Column::Number("size"), Column::Text("type"), Column::Text("field")]);
+    let mut current_line = 0;
+    for region in object.regions() {
+        if let Some(bytes) = line.map(CacheLine::bytes).filter(|bytes| region.offset / bytes > current_line) {
+            current_line = region.offset / bytes;
+            let boundary = format!("---- cache line {current_line}, from {} ----", current_line * bytes);
+            table.row(["------", "----", "", &boundary].map(|cell| paint(cell, palette::QUIET)));
+        }
+        let (type_name, description) = describe(&region, object, vm);
+        let style = Category::of(&region.content, object).style();
+        table.row([grouped(region.offset), grouped(region.size), type_name, paint(description, style)]);
+    }
+    table
+}
+
+fn describe(region: &Region, object: &Object, vm: &Vm) -> (String, String) {
+    match (&region.content, object.as_array()) {
+        (Content::Field(field), _) => {
+            let traits = [(field.shape.volatile, " (volatile)"), (field.shape.injected, " (injected by the VM)")];
+            let traits: String = traits.iter().filter(|(applies, _)| *applies).map(|(_, text)| *text).collect();
+            (words::short(&field.shape.type_name), words::field_name(field, object.name()) + &traits)
+        }
+        (Content::Elements, Some((array, _))) => {
+            (words::short(&array.element_type), counted(array.length.into(), "element"))
+        }
+        (Content::Mark, _) if vm.compact_headers => (String::new(), "(mark word, with the class)".to_owned()),
+        (Content::Gap(gap), _) => (String::new(), format!("({})", words::gap_cause(*gap, vm))),
+        (content, _) => (String::new(), format!("({})", words::label(content))),
+    }
+}
+
+fn sharing_notes(object: &Object, vm: &Vm, line: CacheLine) -> Vec<String> {
+    let (fields, bytes) = (object.fields(), line.bytes());
+    let mut notes = Vec::new();
+    for pair in line.volatile_neighbours(&fields, vm) {
+        let [first, second] = [pair.first, pair.second].map(|field| words::field_name(&field, object.name()));
+        notes.push(format!("the volatile fields {first} and {second} share a {bytes}-byte line {}", pair.sharing));
+    }
+    if u64::from(vm.alignment) < bytes && object.footprint().size > bytes {
+        notes.push(format!(
+            "the lines drawn are for an object that starts on one; it may start at any multiple of {}",
+            vm.alignment
+        ));
+    }
+    notes
+}

@@ -1,0 +1,74 @@
+//! Many classes, a line each.
+
+use std::io::{self, Write};
+
+use crate::report::data::{self, csv_text};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::survey::Object;
+use crate::survey::ranking::{Ranking, SortKey};
+use crate::vm::Vm;
+
+pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> io::Result<()> {
+    paragraph(out, width, "", &vm.describe_layout())?;
+    let order = match ranking.key {
+        SortKey::Padding => "most padding first",
+        SortKey::Size => "largest first",
+        SortKey::Shed => "nearest to a smaller size first",
+        SortKey::Name => "by name",
+    };
+    let part =
+        if ranking.shown.len() < ranking.classes { format!("{} of ", ranking.shown.len()) } else { String::new() };
+    writeln!(
+        out,
+        "\n{}\n",
+        paint(format!("{part}{}, {order}", counted(ranking.classes as u64, "class")), palette::TITLE)
+    )?;
+
+    let mut table =
+        Table::new(&[Column::Number("size"), Column::Number("padding"), Column::Number("shed"), Column::Text("class")]);
+    for object in &ranking.shown {
+        let footprint = object.footprint();
+        let name = format!("{}{}", printable(object.name()), if object.has_caveats() { " (?)" } else { "" });
+        table.row([
+            grouped(footprint.size),
+            grouped(footprint.padding),
+            object.bytes_to_shed().map_or("-".to_owned(), grouped),
+            name,
+        ]);
+    }
+    table.write(out, width)?;
+
+    let share = 100.0 * ranking.padding as f64 / ranking.size as f64;
+    let mut legend = vec![
+        format!(
+            "One instance of each: {}, of which {} ({share:.1}%) are padding.",
+            counted(ranking.size, "byte"),
+            grouped(ranking.padding)
+        ),
+        "shed: the fewest bytes of fields to remove for the next smaller size.".to_owned(),
+    ];
+    if ranking.shown.iter().any(|object| object.has_caveats()) {
+        legend.push("(?): the input does not settle its fields; its layout says why.".to_owned());
+    }
+    legend.push("--class NAME shows a layout; --top 0 lists every class.".to_owned());
+    writeln!(out)?;
+    legend.iter().try_for_each(|line| paragraph(out, width, "", line))
+}
+
+pub fn csv(out: impl Write, vm: &Vm, objects: &[&Object]) -> io::Result<()> {
+    let vm = vm.to_string();
+    let rows = objects.iter().map(|object| {
+        let footprint = object.footprint();
+        let numbers =
+            [footprint.size, footprint.header, footprint.data, footprint.padding].map(|number| number.to_string());
+        let shed = object.bytes_to_shed().map(|bytes| bytes.to_string()).unwrap_or_default();
+        [csv_text(object.name())]
+            .into_iter()
+            .chain(numbers)
+            .chain([shed, vm.clone(), csv_text(&object.caveats().join("; "))])
+            .collect()
+    });
+    data::csv(out, &["class", "size", "header", "data", "padding", "shed", "vm", "notes"], rows)
+}

@@ -1,0 +1,293 @@
+//! The part of the walk that reads declarations: the file's header, classes and their members.
+
+use tree_sitter::Node;
+
+use super::constants;
+use super::syntax::{Fault, part, parts};
+use super::unit::{Bound, Class, Field, Flavor, Import, Initializer, Method, Site, Target, TypeRef};
+use super::walk::{Context, Step, Walk, enclosing_instance};
+use crate::shape::outline::Access;
+
+/// Names grow with nesting, and real code stays below ten.
+const MAX_CLASS_NESTING: usize = 200;
+
+fn flavor_of(node: Node) -> Option<Flavor> {
+    match node.kind() {
+        "class_declaration" => Some(Flavor::Class),
+        "interface_declaration" | "annotation_type_declaration" => Some(Flavor::Interface),
+        "enum_declaration" => Some(Flavor::Enum),
+        "record_declaration" => Some(Flavor::Record),
+        _ => None,
+    }
+}
+
+fn plain_class(simple_name: &str, flavor: Flavor) -> Class {
+    Class {
+        name: String::new(),
+        simple_name: simple_name.to_owned(),
+        flavor,
+        is_abstract: false,
+        access: Access::Package,
+        enclosing: None,
+        site: None,
+        is_inner: false,
+        superclass: None,
+        interfaces: Vec::new(),
+        annotations: Vec::new(),
+        fields: Vec::new(),
+        methods: Vec::new(),
+        member_types: foldhash::HashMap::default(),
+    }
+}
+
+impl<'t> Walk<'t, '_> {
+    /// Reads the package and the imports, and returns the top-level classes.
+    pub(super) fn file(&mut self, root: Node<'t>, implicit_name: &str) -> Result<Vec<Node<'t>>, Fault> {
+        let mut declarations = Vec::new();
+        for node in parts(root) {
+            let path =
+                || part(node, "scoped_identifier").or(part(node, "identifier")).map(|path| self.source.dotted(path));
+            match node.kind() {
+                "package_declaration" if self.unit.package.is_empty() && declarations.is_empty() => {
+                    self.unit.package = path().unwrap_or_default()
+                }
+                "package_declaration" => {
+                    return Err(Fault::at(node, "a package must be the first declaration; give each file by itself"));
+                }
+                "import_declaration" if part(node, "module").is_some() => self.unit.imports_base_module = true,
+                "import_declaration" => {
+                    let (on_demand, is_static) = (part(node, "asterisk").is_some(), part(node, "static").is_some());
+                    self.unit.imports.push(Import { path: path().unwrap_or_default(), on_demand, is_static });
+                }
+                "module_declaration" => {}
+                "local_variable_declaration" | "method_declaration" => declarations.push(node),
+                _ if flavor_of(node).is_some() => declarations.push(node),
+                _ => return Err(Fault::at(node, "syntax error: a class, a field or a method is expected here")),
+            }
+        }
+        if declarations.iter().all(|&node| flavor_of(node).is_some()) {
+            return Ok(declarations);
+        }
+        // A compact source file (JLS 8.1.8), or fields pasted without their class.
+        self.unit.imports_base_module = true;
+        self.enter(root, plain_class(implicit_name, Flavor::Class), declarations, None)?;
+        Ok(Vec::new())
+    }
+
+    /// `around` is the enclosing class's context, and whether this class is local to its code.
+    pub(super) fn class(&mut self, node: Node<'t>, around: Option<(Context, bool)>) -> Result<(), Fault> {
+        let flavor = flavor_of(node).unwrap_or(Flavor::Class);
+        let modifiers = self.source.modifiers(node);
+        let site = around.filter(|(_, is_local)| *is_local).map(|(context, _)| context.site);
+        let in_interface = site.is_none()
+            && around.is_some_and(|(context, _)| self.unit.classes[context.class].flavor == Flavor::Interface);
+        let is_static = around.is_none() || in_interface || flavor != Flavor::Class || modifiers.has("static");
+        if site.is_some() {
+            self.bind(Bound::LocalClass(self.unit.classes.len()));
+        }
+        self.open_scope();
+        self.type_parameters(node);
+
+        let types_in = |clause: Option<Node<'t>>| {
+            clause.map(parts).unwrap_or_default().into_iter().map(|named| self.source.type_ref(named, self.scope))
+        };
+        let interfaces = part(node, "super_interfaces")
+            .or(part(node, "extends_interfaces"))
+            .and_then(|clause| part(clause, "type_list"));
+        let class = Class {
+            is_abstract: modifiers.has("abstract"),
+            access: modifiers.access(in_interface),
+            site,
+            is_inner: !is_static && site.is_none_or(has_this),
+            superclass: types_in(node.child_by_field_name("superclass")).next(),
+            interfaces: types_in(interfaces).collect(),
+            annotations: modifiers.annotations,
+            ..plain_class(self.source.name(node), flavor)
+        };
+        let components = node.child_by_field_name("parameters").map(parts).unwrap_or_default();
+        let body = node.child_by_field_name("body").map(parts).unwrap_or_default();
+        let flattened = body
+            .into_iter()
+            .flat_map(|member| if member.kind() == "enum_body_declarations" { parts(member) } else { vec![member] });
+        self.enter(node, class, components.into_iter().chain(flattened).collect(), around.map(|(context, _)| context))
+    }
+
+    pub(super) fn anonymous_class(&mut self, node: Node<'t>, around: Context) -> Result<(), Fault> {
+        let supertype = match node.child_by_field_name("type") {
+            Some(created) => self.source.type_ref(created, self.scope),
+            None => self.own_type(around),
+        };
+        let class = Class {
+            site: Some(around.site),
+            is_inner: has_this(around.site),
+            superclass: Some(supertype),
+            ..plain_class("", Flavor::Anonymous)
+        };
+        let body = part(node, "class_body").unwrap_or(node);
+        self.open_scope();
+        let passes_outer = node.kind() == "object_creation_expression" && enclosing_instance(node).is_some();
+        let uses = self.unit.uses.len();
+        self.enter(body, class, parts(body), Some(around))?;
+        if passes_outer {
+            self.unit.uses.truncate(uses);
+        }
+        Ok(())
+    }
+
+    fn own_type(&self, context: Context) -> TypeRef {
+        TypeRef { name: self.unit.classes[context.class].simple_name.clone(), dimensions: 0, scope: self.scope }
+    }
+
+    /// Names the class, adds it to the unit and queues its members.
+    fn enter(
+        &mut self,
+        node: Node<'t>,
+        mut class: Class,
+        members: Vec<Node<'t>>,
+        around: Option<Context>,
+    ) -> Result<(), Fault> {
+        let index = self.unit.classes.len();
+        let simple_name = class.simple_name.clone();
+        class.enclosing = around.map(|context| context.class);
+        let earlier;
+        (class.name, earlier) = match class.enclosing {
+            None => (self.unit.qualify(&simple_name), self.unit.top_level.insert(simple_name.clone(), index)),
+            Some(outer) if self.unit.outwards(outer).count() >= MAX_CLASS_NESTING => {
+                return Err(Fault::at(node, format!("classes are nested above the limit of {MAX_CLASS_NESTING} deep")));
+            }
+            Some(outer) if class.site.is_some() => {
+                let number = self.numbers.entry((outer, simple_name.clone())).or_default();
+                *number += 1;
+                (format!("{}${number}{simple_name}", self.unit.classes[outer].name), None)
+            }
+            Some(outer) => {
+                let outer = &mut self.unit.classes[outer];
+                (format!("{}${simple_name}", outer.name), outer.member_types.insert(simple_name.clone(), index))
+            }
+        };
+        if earlier.is_some() {
+            return Err(Fault::at(
+                node.child_by_field_name("name").unwrap_or(node),
+                format!("class {simple_name} is declared twice"),
+            ));
+        }
+        let tracks_uses = class.is_inner || class.site.is_some() || around.is_some_and(|context| context.tracks_uses);
+        let context = Context { class: index, site: Site::default(), tracks_uses };
+        if let Some(superclass) = class.superclass.clone() {
+            // The call of the superclass's constructor, whether it is written or not.
+            let constructor = members.iter().find(|member| member.kind() == "constructor_declaration");
+            let site = Site { in_constructor: true, in_prologue: true, ..Site::default() };
+            self.record(*constructor.unwrap_or(&node), context.at(site), |_| Target::Constructor(superclass));
+        }
+        self.unit.classes.push(class);
+        self.bind(Bound::Body(index));
+        self.next(members.into_iter().map(|member| Step::Member(member, context)));
+        Ok(())
+    }
+
+    fn type_parameters(&mut self, declaration: Node) {
+        let parameters = declaration.child_by_field_name("type_parameters").map(parts).unwrap_or_default();
+        // A bound may name a later parameter, so it is resolved where all of them are in scope.
+        let scope = (self.unit.bindings.len() + parameters.len()).checked_sub(1);
+        for parameter in parameters {
+            let name = part(parameter, "type_identifier").map_or("", |name| self.source.text(name)).to_owned();
+            let bound = part(parameter, "type_bound").and_then(|bounds| parts(bounds).first().copied());
+            self.bind(Bound::TypeVariable { name, erasure: bound.map(|bound| self.source.type_ref(bound, scope)) });
+        }
+    }
+
+    pub(super) fn member(&mut self, node: Node<'t>, context: Context) -> Result<(), Fault> {
+        let statically = context.at(Site { is_static: true, ..Site::default() });
+        match node.kind() {
+            "field_declaration" | "constant_declaration" | "local_variable_declaration" => {
+                let declarators: Vec<Node> = node.children_by_field_name("declarator", &mut node.walk()).collect();
+                self.fields(node, &declarators, context)?;
+            }
+            "formal_parameter" => self.fields(node, &[node], context)?,
+            "spread_parameter" => self.fields(node, &[part(node, "variable_declarator").unwrap_or(node)], context)?,
+            "enum_constant" => {
+                let constant = Field {
+                    name: self.source.name(node).to_owned(),
+                    declared: self.own_type(context),
+                    access: Access::Open,
+                    is_static: true,
+                    volatile: false,
+                    initializer: Initializer::Computed,
+                    annotations: self.source.modifiers(node).annotations,
+                };
+                self.unit.classes[context.class].fields.push(constant);
+                self.call(node, statically);
+            }
+            "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => {
+                self.method(node, context)
+            }
+            "static_initializer" => self.visit(parts(node), statically),
+            "block" => self.visit([node], context),
+            _ if flavor_of(node).is_some() => self.class(node, Some((context, false)))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn fields(&mut self, declaration: Node<'t>, declarators: &[Node<'t>], context: Context) -> Result<(), Fault> {
+        let modifiers = self.source.modifiers(declaration);
+        let in_interface = self.unit.classes[context.class].flavor == Flavor::Interface;
+        let is_static = in_interface || modifiers.has("static");
+        for &declarator in declarators {
+            let declared = self.source.declared_type(declaration, declarator, self.scope);
+            let declared = declared.filter(|declared| !matches!(declared.name.as_str(), "void" | "var"));
+            let declared = declared.ok_or_else(|| Fault::at(declaration, "a field cannot have this type"))?;
+            let constant_type = Some(&declared).filter(|_| in_interface || modifiers.has("final"));
+            let field = Field {
+                name: self.source.name(declarator).to_owned(),
+                initializer: constants::initializer(
+                    self.source,
+                    constant_type,
+                    declarator.child_by_field_name("value"),
+                    self.scope,
+                ),
+                declared,
+                access: modifiers.access(in_interface),
+                is_static,
+                volatile: modifiers.has("volatile"),
+                annotations: modifiers.annotations.clone(),
+            };
+            if !self.field_names.insert((context.class, field.name.clone())) {
+                return Err(Fault::at(declarator, format!("field {} is declared twice", field.name)));
+            }
+            self.unit.classes[context.class].fields.push(field);
+        }
+        let values = declarators.iter().filter_map(|declarator| declarator.child_by_field_name("value"));
+        self.visit(values, context.at(Site { is_static, ..Site::default() }));
+        Ok(())
+    }
+
+    fn method(&mut self, node: Node<'t>, context: Context) {
+        let modifiers = self.source.modifiers(node);
+        let site = Site {
+            is_static: modifiers.has("static"),
+            in_constructor: node.kind() != "method_declaration",
+            ..Site::default()
+        };
+        let class = &mut self.unit.classes[context.class];
+        if !site.in_constructor {
+            let access = modifiers.access(class.flavor == Flavor::Interface);
+            class.methods.push(Method {
+                name: self.source.name(node).to_owned(),
+                access,
+                is_static: site.is_static,
+                annotations: modifiers.annotations,
+            });
+        }
+        self.open_scope();
+        self.type_parameters(node);
+        self.visit(
+            ["parameters", "body"].into_iter().filter_map(|name| node.child_by_field_name(name)),
+            context.at(site),
+        );
+    }
+}
+
+fn has_this(site: Site) -> bool {
+    !site.is_static && !site.in_prologue
+}

@@ -1,0 +1,242 @@
+//! The fields that javac adds to inner and local classes: `val$x` for each captured variable, and
+//! `this$0` for the enclosing instance. Where source cannot settle them, the class says so.
+
+use super::members::{Certainty, Referent};
+use super::names::Resolved;
+use super::types::{File, Origin, TypeId, Types};
+use super::unit::{ClassIndex, Target, Use, Variable};
+use crate::shape::{FieldShape, OBJECT};
+use crate::vm::Release;
+
+const ADVICE: &str = "its class file settles this";
+
+#[derive(Clone, Copy)]
+struct Capture<'a> {
+    binding: usize,
+    variable: &'a Variable,
+    certainty: Certainty,
+}
+
+#[derive(Clone, Default)]
+struct Needs<'a> {
+    /// Whether the enclosing instance is used after construction.
+    outer: Certainty,
+    /// In the order of first use.
+    captures: Vec<Capture<'a>>,
+    /// Whether it reaches past a constructor that it is declared in, which each javac does in its own way.
+    irregular: bool,
+}
+
+/// What each class of one file needs from the code around it.
+pub(super) struct Analysis<'a, 't> {
+    types: &'t mut Types<'a>,
+    file: File<'a>,
+    release: Release,
+    needs: Vec<Needs<'a>>,
+}
+
+impl<'a, 't> Analysis<'a, 't> {
+    pub(super) fn of(types: &'t mut Types<'a>, file: File<'a>, release: Release) -> Self {
+        let mut analysis = Self { types, file, release, needs: vec![Needs::default(); file.unit.classes.len()] };
+        file.unit.uses.iter().for_each(|used| analysis.account_for(used));
+        analysis
+    }
+
+    fn account_for(&mut self, used: &Use) {
+        let unit = self.file.unit;
+        match &used.target {
+            Target::Variable(name) | Target::Method(name) => {
+                let is_method = matches!(used.target, Target::Method(_));
+                let Some((referent, certainty)) = self.types.referent(self.file, used.scope, name, is_method) else {
+                    return;
+                };
+                let (Referent::Member(owner, _) | Referent::Local(_, &Variable { owner, .. })) = referent;
+                if owner == used.class {
+                    return;
+                }
+                let certainty = certainty.min(self.types.is_constant(self.file, referent).not());
+                match referent {
+                    Referent::Member(_, found) => self.reach(used, owner, certainty.min(found.is_instance)),
+                    Referent::Local(binding, variable) => {
+                        self.capture(used, Capture { binding, variable, certainty }, false)
+                    }
+                }
+            }
+            Target::Enclosing(name) => {
+                let simple_name = name.rsplit('.').next().unwrap_or(name);
+                if let Some(outer) =
+                    unit.outwards(used.class).find(|&class| unit.classes[class].simple_name == simple_name)
+                {
+                    self.reach(used, outer, Certainty::Yes);
+                }
+            }
+            Target::Constructor(named) => {
+                if let (0, Resolved::Known(created)) = (named.dimensions, self.types.resolve(self.file, named)) {
+                    self.construct(used, created);
+                }
+            }
+        }
+    }
+
+    /// The classes from the one with `used` out to, but without, `outer`.
+    fn between(&self, used: &Use, outer: ClassIndex) -> Vec<ClassIndex> {
+        self.file.unit.outwards(used.class).take_while(|&class| class != outer).collect()
+    }
+
+    /// The code needs the instance of the enclosing class `outer`.
+    fn reach(&mut self, used: &Use, outer: ClassIndex, certainty: Certainty) {
+        if certainty == Certainty::No {
+            return;
+        }
+        let path = self.between(used, outer);
+        for &class in &path {
+            self.use_outer(used, class, certainty);
+        }
+        self.note_irregular(&path);
+    }
+
+    fn use_outer(&mut self, used: &Use, class: ClassIndex, certainty: Certainty) {
+        // A constructor has the enclosing instance as a parameter.
+        let has_parameter =
+            used.site.in_constructor && (!used.site.in_lambda || self.release.javac_lowers_before_lambdas());
+        if class != used.class || !has_parameter {
+            self.needs[class].outer = self.needs[class].outer.max(certainty);
+        }
+    }
+
+    fn note_irregular(&mut self, path: &[ClassIndex]) {
+        let is_irregular = |class: ClassIndex| {
+            let site = self.file.unit.classes[class].site.unwrap_or_default();
+            site.in_prologue || (site.in_constructor && !self.release.javac_lowers_before_lambdas())
+        };
+        if let Some(first) = path.windows(2).position(|pair| is_irregular(pair[0])) {
+            path[first..].iter().for_each(|&class| self.needs[class].irregular = true);
+        }
+    }
+
+    /// `passed_on` is for a variable that is only handed to another local class's constructor.
+    fn capture(&mut self, used: &Use, capture: Capture<'a>, passed_on: bool) {
+        let unit = self.file.unit;
+        if capture.certainty == Certainty::No || !unit.outwards(used.class).any(|class| class == capture.variable.owner)
+        {
+            return;
+        }
+        let path = self.between(used, capture.variable.owner);
+        let all_capture = passed_on || self.release.javac_captures_at_every_level();
+        for &class in &path {
+            let in_lambda = unit.classes[class].site.is_some_and(|site| site.in_lambda);
+            if all_capture || in_lambda || Some(&class) == path.last() {
+                let captures = &mut self.needs[class].captures;
+                match captures.iter_mut().find(|earlier| earlier.binding == capture.binding) {
+                    Some(earlier) => earlier.certainty = earlier.certainty.max(capture.certainty),
+                    None => captures.push(capture),
+                }
+            } else {
+                self.use_outer(used, class, capture.certainty);
+            }
+        }
+        if !all_capture {
+            self.note_irregular(&path);
+        }
+    }
+
+    fn construct(&mut self, used: &Use, created: TypeId) {
+        let (file, index) = match self.types.origin(created) {
+            Origin::Source(file, index) => (file, index),
+            Origin::Compiled(compiled) => {
+                // Whether a compiled member class is inner is not in its outline.
+                let owner = compiled.0.rsplit_once('$').and_then(|(owner, _)| self.types.find(owner));
+                return self.reach_subtype(used, owner.filter(|_| !compiled.1.is_interface), Certainty::Maybe);
+            }
+        };
+        let class = &file.unit.classes[index];
+        match (class.site, class.enclosing) {
+            (None, Some(owner)) if class.is_inner => self.reach_subtype(used, Some(file.id(owner)), Certainty::Yes),
+            (Some(_), Some(owner)) if std::ptr::eq(file.unit, self.file.unit) => {
+                if class.is_inner {
+                    self.reach(used, owner, Certainty::Yes);
+                }
+                // A class that is created inside itself is not finished, so its captures are not known yet.
+                let unfinished = used.class != index && file.unit.outwards(used.class).any(|around| around == index);
+                self.needs[used.class].irregular |= unfinished;
+                for capture in self.needs[index].captures.clone().into_iter().rev() {
+                    self.capture(used, capture, true);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The code needs the innermost enclosing instance that is an `owner`.
+    fn reach_subtype(&mut self, used: &Use, owner: Option<TypeId>, certainty: Certainty) {
+        let Some(owner) = owner else { return };
+        let is_super_call = used.site.in_prologue;
+        let mut around = self.file.unit.outwards(used.class).skip(is_super_call.into());
+        if let Some(outer) = around.find(|&class| self.types.ancestors(self.file.id(class)).0.contains(&owner)) {
+            self.reach(used, outer, certainty);
+        }
+    }
+
+    /// Appends the hidden fields of `class`, and what is unsettled about them.
+    pub(super) fn add_fields(&mut self, class: ClassIndex, fields: &mut Vec<FieldShape>, caveats: &mut Vec<String>) {
+        let needs = std::mem::take(&mut self.needs[class]);
+        let mut add = |mut name: String, type_name: String| {
+            while fields.iter().any(|field| field.name == name) {
+                name.push('$');
+            }
+            fields.push(FieldShape::new(name, type_name));
+        };
+        for Capture { variable, certainty, .. } in needs.captures {
+            let name = &variable.name;
+            if certainty == Certainty::Maybe {
+                caveats
+                    .push(format!("assuming that it captures {name}, which the source given does not prove; {ADVICE}"));
+            }
+            if variable.declared.is_none() {
+                caveats.push(format!(
+                    "assuming that the captured {name}, whose type is inferred, is a reference; {ADVICE}"
+                ));
+            }
+            add(
+                format!("val${name}"),
+                variable
+                    .declared
+                    .as_ref()
+                    .map_or(OBJECT.to_owned(), |declared| self.types.type_name(self.file, declared)),
+            );
+        }
+        let unit = self.file.unit;
+        let declared = &unit.classes[class];
+        let in_inner_prologue = declared.site.is_some_and(|site| site.in_prologue)
+            && declared.enclosing.is_some_and(|outer| unit.classes[outer].is_inner);
+        if needs.irregular || in_inner_prologue {
+            caveats.push(format!(
+                "javac may give it other hidden fields than shown, to reach the code around it; {ADVICE}"
+            ));
+        }
+        let Some(outer) = declared.enclosing.filter(|_| declared.is_inner) else { return };
+        let name = format!("this${}", unit.outwards(outer).take_while(|&around| unit.classes[around].is_inner).count());
+        match self.keeps_outer(class, needs.outer) {
+            Certainty::No => {
+                return caveats.push(format!(
+                    "javac {} leaves out its unused {name}; a build for release 17 or older keeps it",
+                    self.release
+                ));
+            }
+            Certainty::Maybe => {
+                caveats.push(format!("assuming that it uses {name}, which javac otherwise leaves out; {ADVICE}"))
+            }
+            Certainty::Yes => {}
+        }
+        add(name, unit.classes[outer].name.clone());
+    }
+
+    fn keeps_outer(&mut self, class: ClassIndex, is_used: Certainty) -> Certainty {
+        if !self.release.javac_drops_unused_outer_this() {
+            return Certainty::Yes;
+        }
+        let (ancestors, complete) = self.types.ancestors(self.file.id(class));
+        let is_serializable = ancestors.into_iter().any(|ancestor| self.types.name(ancestor) == "java.io.Serializable");
+        is_used.max(if is_serializable || complete { Certainty::of(is_serializable) } else { Certainty::Maybe })
+    }
+}

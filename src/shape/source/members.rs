@@ -1,0 +1,204 @@
+//! What a variable or method name means where it is written (JLS 6.5.6, 15.12.1).
+
+use super::names::Resolved;
+use super::types::{File, Origin, TypeId, Types};
+use super::unit::{Bound, ClassIndex, Initializer, Scope, TypeRef, Variable};
+use crate::shape::outline::Storage;
+
+/// How many names may be followed to learn whether one variable is a constant.
+const CONSTANT_FUEL: u32 = 200;
+
+/// An answer that source alone may leave open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Certainty {
+    #[default]
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Certainty {
+    pub(super) fn of(known: bool) -> Self {
+        if known { Self::Yes } else { Self::No }
+    }
+
+    pub(super) fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Maybe => Self::Maybe,
+            Self::Yes => Self::No,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Referent<'a> {
+    /// With its place among the unit's bindings.
+    Local(usize, &'a Variable),
+    /// Of this enclosing class.
+    Member(ClassIndex, Found<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    /// `Maybe` where overloads differ.
+    pub(super) is_instance: Certainty,
+    value: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Value<'a> {
+    Compiled { is_constant: bool },
+    Source(File<'a>, &'a Initializer),
+}
+
+impl<'a> Types<'a> {
+    /// What a simple name refers to, and whether that is sure: a missing supertype could hide it.
+    pub(super) fn referent(
+        &mut self,
+        file: File<'a>,
+        scope: Scope,
+        name: &str,
+        is_method: bool,
+    ) -> Option<(Referent<'a>, Certainty)> {
+        let mut certainty = Certainty::Yes;
+        let mut pattern: Option<Referent> = None;
+        for (at, bound) in file.unit.visible(scope) {
+            let found = match bound {
+                Bound::Variable(variable) if !is_method && variable.name == name => {
+                    if variable.is_pattern {
+                        pattern.get_or_insert(Referent::Local(at, variable));
+                        continue;
+                    }
+                    Referent::Local(at, variable)
+                }
+                Bound::Body(class) => match self.member(file.id(*class), name, is_method) {
+                    Ok(found) => Referent::Member(*class, found),
+                    Err(is_absent) => {
+                        if !is_absent && pattern.is_none() {
+                            certainty = Certainty::Maybe;
+                        }
+                        continue;
+                    }
+                },
+                _ => continue,
+            };
+            // A pattern's variable is sure only where nothing else has its name.
+            return Some(pattern.map_or((found, certainty), |pattern| (pattern, Certainty::Maybe)));
+        }
+        pattern.map(|pattern| (pattern, certainty))
+    }
+
+    /// A member that `class` declares or inherits; else whether it surely has none.
+    fn member(&mut self, class: TypeId, name: &str, is_method: bool) -> Result<Found<'a>, bool> {
+        let (ancestors, complete) = self.ancestors(class);
+        let mut candidates = ancestors.into_iter().flat_map(|owner| {
+            // An interface's static methods are not inherited.
+            let keeps_statics = !is_method || owner == class || !self.is_interface(owner);
+            let declared = self.declared_members(owner, name, is_method).into_iter();
+            let types = &*self;
+            declared.filter(move |(access, found)| {
+                types.passes_on(owner, *access, class) && (keeps_statics || found.is_instance == Certainty::Yes)
+            })
+        });
+        let (_, mut first) = candidates.next().ok_or(complete)?;
+        if is_method && candidates.any(|(_, other)| other.is_instance != first.is_instance) {
+            first.is_instance = Certainty::Maybe;
+        }
+        Ok(first)
+    }
+
+    fn declared_members(
+        &self,
+        owner: TypeId,
+        name: &str,
+        is_method: bool,
+    ) -> Vec<(crate::shape::outline::Access, Found<'a>)> {
+        let found = |is_static: bool, value| Found { is_instance: Certainty::of(!is_static), value };
+        match self.origin(owner) {
+            Origin::Compiled(compiled) => {
+                let members = if is_method { &compiled.1.methods } else { &compiled.1.fields };
+                let value = |storage| {
+                    found(storage != Storage::Instance, Value::Compiled { is_constant: storage == Storage::Constant })
+                };
+                members
+                    .iter()
+                    .filter(|member| member.name == name)
+                    .map(|member| (member.access, value(member.storage)))
+                    .collect()
+            }
+            Origin::Source(file, class) if is_method => {
+                let named = file.unit.classes[class].methods.iter().filter(|method| method.name == name);
+                named
+                    .map(|method| (method.access, found(method.is_static, Value::Compiled { is_constant: false })))
+                    .collect()
+            }
+            Origin::Source(file, class) => {
+                let named = file.unit.classes[class].fields.iter().filter(|field| field.name == name);
+                named
+                    .map(|field| (field.access, found(field.is_static, Value::Source(file, &field.initializer))))
+                    .collect()
+            }
+        }
+    }
+
+    pub(super) fn is_constant(&mut self, file: File<'a>, referent: Referent<'a>) -> Certainty {
+        let (mut pending, mut certainty) = (vec![value_of(file, referent)], Certainty::Yes);
+        let mut fuel = CONSTANT_FUEL;
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Compiled { is_constant: true } => {}
+                Value::Compiled { is_constant: false } | Value::Source(_, Initializer::Computed) => {
+                    return Certainty::No;
+                }
+                Value::Source(file, Initializer::ConstantIf(names, scope)) => {
+                    for name in names {
+                        let Some(left) = fuel.checked_sub(1) else { return Certainty::Maybe };
+                        fuel = left;
+                        match self.value_named(file, *scope, name) {
+                            Some(value) => pending.push(value),
+                            None => certainty = Certainty::Maybe,
+                        }
+                    }
+                }
+            }
+        }
+        certainty
+    }
+
+    /// The variable that `NAME` or `Type.NAME` stands for.
+    fn value_named(&mut self, file: File<'a>, scope: Scope, name: &str) -> Option<Value<'a>> {
+        let first = name.split('.').next().unwrap_or(name);
+        let owners = match (self.referent(file, scope, first, false), name.rsplit_once('.')) {
+            (Some((referent, _)), None) => return Some(value_of(file, referent)),
+            // A field that is read through a variable is never a constant.
+            (Some(_), Some(_)) => return Some(Value::Compiled { is_constant: false }),
+            (None, Some((owner, _))) => {
+                vec![self.resolve(file, &TypeRef { name: owner.to_owned(), dimensions: 0, scope })]
+            }
+            (None, None) => {
+                let imports = file
+                    .unit
+                    .imports
+                    .iter()
+                    .filter(|import| import.is_static && (import.on_demand || import.names(name)));
+                let paths = imports.filter_map(|import| {
+                    if import.on_demand { Some(import.path.as_str()) } else { Some(import.path.rsplit_once('.')?.0) }
+                });
+                paths.map(|path| self.qualified_name(path)).collect()
+            }
+        };
+        let field = name.rsplit('.').next().unwrap_or(name);
+        owners.into_iter().find_map(|owner| match owner {
+            Resolved::Known(owner) => self.member(owner, field, false).ok().map(|found| found.value),
+            Resolved::Missing(_) => None,
+        })
+    }
+}
+
+fn value_of<'a>(file: File<'a>, referent: Referent<'a>) -> Value<'a> {
+    match referent {
+        Referent::Local(_, variable) => Value::Source(file, &variable.initializer),
+        Referent::Member(_, found) => found.value,
+    }
+}

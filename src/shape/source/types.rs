@@ -1,0 +1,191 @@
+//! Every class that source can name, whether it comes from source or is compiled, and their hierarchy.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::names::Resolved;
+use super::unit::{Class, ClassIndex, Flavor, Unit};
+use crate::shape::OBJECT;
+use crate::shape::outline::{Access, Outline};
+
+/// How deep the resolution of one supertype may lead into that of others.
+const MAX_RESOLUTION_DEPTH: usize = 100;
+
+/// The classes that do not come from source.
+pub(in crate::shape) trait Compiled {
+    fn outline(&self, name: &str) -> Option<Outline>;
+
+    /// The one public class of java.base with this simple name.
+    fn core_class(&self, simple_name: &str) -> Option<String>;
+}
+
+pub(super) type TypeId = usize;
+
+/// A unit, with the id of its first class.
+#[derive(Clone, Copy)]
+pub(super) struct File<'a> {
+    pub(super) unit: &'a Unit,
+    first: TypeId,
+}
+
+impl File<'_> {
+    pub(super) fn id(self, class: ClassIndex) -> TypeId {
+        self.first + class
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Origin<'a> {
+    Source(File<'a>, ClassIndex),
+    Compiled(Rc<(String, Outline)>),
+}
+
+pub(in crate::shape) struct Types<'a> {
+    pub(super) compiled: &'a dyn Compiled,
+    pub(super) files: Vec<File<'a>>,
+    origins: Vec<Origin<'a>>,
+    ids: HashMap<String, Option<TypeId>>,
+    supertypes: Vec<Option<Rc<[Resolved]>>>,
+    /// For each class, the last search of ancestors that reached it.
+    visits: Vec<usize>,
+    searches: usize,
+    depth: usize,
+}
+
+impl<'a> Types<'a> {
+    /// Of two classes with one name, others see the first.
+    pub(in crate::shape) fn new(units: impl Iterator<Item = &'a Unit>, compiled: &'a dyn Compiled) -> Self {
+        let mut types = Self {
+            compiled,
+            files: Vec::new(),
+            origins: Vec::new(),
+            ids: HashMap::default(),
+            supertypes: Vec::new(),
+            visits: Vec::new(),
+            searches: 0,
+            depth: 0,
+        };
+        for unit in units {
+            let file = File { unit, first: types.origins.len() };
+            for (index, class) in unit.classes.iter().enumerate() {
+                let id = types.add(Origin::Source(file, index));
+                types.ids.entry(class.name.clone()).or_insert(Some(id));
+            }
+            types.files.push(file);
+        }
+        types
+    }
+
+    fn add(&mut self, origin: Origin<'a>) -> TypeId {
+        self.origins.push(origin);
+        self.supertypes.push(None);
+        self.visits.push(0);
+        self.origins.len() - 1
+    }
+
+    pub(super) fn find(&mut self, binary_name: &str) -> Option<TypeId> {
+        if let Some(&known) = self.ids.get(binary_name) {
+            return known;
+        }
+        let id = self
+            .compiled
+            .outline(binary_name)
+            .map(|outline| self.add(Origin::Compiled(Rc::new((binary_name.to_owned(), outline)))));
+        self.ids.insert(binary_name.to_owned(), id);
+        id
+    }
+
+    pub(super) fn named(&mut self, binary_name: &str) -> Resolved {
+        self.find(binary_name).map_or_else(|| Resolved::Missing(binary_name.to_owned()), Resolved::Known)
+    }
+
+    pub(super) fn origin(&self, id: TypeId) -> Origin<'a> {
+        self.origins[id].clone()
+    }
+
+    pub(super) fn source(&self, id: TypeId) -> Option<&'a Class> {
+        if let Origin::Source(file, class) = self.origins[id] { Some(&file.unit.classes[class]) } else { None }
+    }
+
+    pub(super) fn name(&self, id: TypeId) -> &str {
+        match &self.origins[id] {
+            Origin::Source(file, class) => &file.unit.classes[*class].name,
+            Origin::Compiled(compiled) => &compiled.0,
+        }
+    }
+
+    pub(super) fn is_interface(&self, id: TypeId) -> bool {
+        match &self.origins[id] {
+            Origin::Source(file, class) => file.unit.classes[*class].flavor == Flavor::Interface,
+            Origin::Compiled(compiled) => compiled.1.is_interface,
+        }
+    }
+
+    pub(super) fn access(&self, id: TypeId) -> Access {
+        match &self.origins[id] {
+            Origin::Source(file, class) => file.unit.classes[*class].access,
+            Origin::Compiled(compiled) => compiled.1.access,
+        }
+    }
+
+    /// Whether a member of `owner` with this access is also a member of `heir`.
+    pub(super) fn passes_on(&self, owner: TypeId, access: Access, heir: TypeId) -> bool {
+        let package = |id: TypeId| self.name(id).rsplit_once('.').map(|(package, _)| package);
+        owner == heir || access == Access::Open || (access == Access::Package && package(owner) == package(heir))
+    }
+
+    /// The superclass, then the interfaces. `Object` has none.
+    pub(super) fn supertypes(&mut self, id: TypeId) -> Rc<[Resolved]> {
+        if let Some(known) = &self.supertypes[id] {
+            return Rc::clone(known);
+        }
+        if self.depth == MAX_RESOLUTION_DEPTH {
+            return Rc::new([Resolved::Missing(String::new())]);
+        }
+        // A class that takes part in resolving its own supertypes has none meanwhile.
+        self.supertypes[id] = Some(Rc::new([]));
+        self.depth += 1;
+        let resolved: Rc<[Resolved]> = match self.origin(id) {
+            Origin::Compiled(compiled) => compiled.1.supertypes.iter().map(|name| self.named(name)).collect(),
+            Origin::Source(file, class) => self.declared_supertypes(file, &file.unit.classes[class]).into(),
+        };
+        self.depth -= 1;
+        self.supertypes[id] = Some(Rc::clone(&resolved));
+        resolved
+    }
+
+    fn declared_supertypes(&mut self, file: File<'a>, class: &Class) -> Vec<Resolved> {
+        let mut supertypes =
+            Vec::from_iter(class.superclass.iter().chain(&class.interfaces).map(|named| self.resolve(file, named)));
+        let implied = match (class.flavor, supertypes.first()) {
+            (Flavor::Enum, _) => "java.lang.Enum",
+            (Flavor::Record, _) => "java.lang.Record",
+            (Flavor::Anonymous, Some(&Resolved::Known(id))) if self.is_interface(id) => OBJECT,
+            _ if class.superclass.is_some() || class.name == OBJECT => return supertypes,
+            _ => OBJECT,
+        };
+        supertypes.insert(0, self.named(implied));
+        supertypes
+    }
+
+    /// A class and all of its supertypes, nearest first, and whether that is all of them.
+    pub(super) fn ancestors(&mut self, id: TypeId) -> (Vec<TypeId>, bool) {
+        self.searches += 1;
+        let search = self.searches;
+        let (mut found, mut pending, mut complete) = (Vec::new(), vec![id], true);
+        while let Some(next) = pending.pop() {
+            if std::mem::replace(&mut self.visits[next], search) == search {
+                continue;
+            }
+            found.push(next);
+            for supertype in self.supertypes(next).iter().rev() {
+                match supertype {
+                    Resolved::Known(supertype) => pending.push(*supertype),
+                    Resolved::Missing(_) => complete = false,
+                }
+            }
+        }
+        (found, complete)
+    }
+}

@@ -1,0 +1,177 @@
+//! One source file with its names still unresolved.
+
+use foldhash::HashMap;
+
+use crate::shape::outline::Access;
+
+/// A class's place in [`Unit::classes`].
+pub(super) type ClassIndex = usize;
+
+/// The innermost of a chain of [`Unit::bindings`]; `None` is the file's own scope.
+pub(super) type Scope = Option<usize>;
+
+#[derive(Default)]
+pub(in crate::shape) struct Unit {
+    pub(super) package: String,
+    pub(super) imports: Vec<Import>,
+    /// Whether all of java.base is imported, as a module or by a compact source file.
+    pub(super) imports_base_module: bool,
+    /// Each after the class that encloses it.
+    pub(super) classes: Vec<Class>,
+    pub(super) top_level: HashMap<String, ClassIndex>,
+    pub(super) bindings: Vec<Binding>,
+    /// What inner and local classes refer to, in source order.
+    pub(super) uses: Vec<Use>,
+}
+
+impl Unit {
+    /// What is in scope, innermost first, each with its place in `bindings`.
+    pub(super) fn visible(&self, scope: Scope) -> impl Iterator<Item = (usize, &Bound)> {
+        std::iter::successors(scope, |&at| self.bindings[at].outer).map(|at| (at, &self.bindings[at].bound))
+    }
+
+    /// A class, then each class around it.
+    pub(super) fn outwards(&self, class: ClassIndex) -> impl Iterator<Item = ClassIndex> {
+        std::iter::successors(Some(class), |&at| self.classes[at].enclosing)
+    }
+
+    pub(super) fn qualify(&self, simple_name: &str) -> String {
+        if self.package.is_empty() { simple_name.to_owned() } else { format!("{}.{simple_name}", self.package) }
+    }
+}
+
+pub(super) struct Import {
+    pub(super) path: String,
+    pub(super) on_demand: bool,
+    pub(super) is_static: bool,
+}
+
+impl Import {
+    /// Whether this imports exactly the name `simple`.
+    pub(super) fn names(&self, simple: &str) -> bool {
+        !self.on_demand && self.path.rsplit('.').next() == Some(simple)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct TypeRef {
+    /// As written, without type arguments: `int`, `Map.Entry`.
+    pub(super) name: String,
+    pub(super) dimensions: usize,
+    pub(super) scope: Scope,
+}
+
+#[derive(Clone)]
+pub(super) struct Annotation {
+    pub(super) name: String,
+    /// Each key with the text of its value.
+    pub(super) arguments: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flavor {
+    Class,
+    Interface,
+    Enum,
+    Record,
+    /// Its one supertype may be a class or an interface.
+    Anonymous,
+}
+
+/// Where a piece of code stands in its class.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Site {
+    pub(super) is_static: bool,
+    pub(super) in_constructor: bool,
+    /// In or before the call of `this(...)` or `super(...)`, where there is no object yet.
+    pub(super) in_prologue: bool,
+    pub(super) in_lambda: bool,
+}
+
+pub(super) struct Class {
+    /// The binary name.
+    pub(super) name: String,
+    pub(super) simple_name: String,
+    pub(super) flavor: Flavor,
+    pub(super) is_abstract: bool,
+    pub(super) access: Access,
+    pub(super) enclosing: Option<ClassIndex>,
+    /// For a local or anonymous class, where it is declared.
+    pub(super) site: Option<Site>,
+    /// Whether each instance has an enclosing instance.
+    pub(super) is_inner: bool,
+    pub(super) superclass: Option<TypeRef>,
+    pub(super) interfaces: Vec<TypeRef>,
+    pub(super) annotations: Vec<Annotation>,
+    pub(super) fields: Vec<Field>,
+    pub(super) methods: Vec<Method>,
+    pub(super) member_types: HashMap<String, ClassIndex>,
+}
+
+pub(super) struct Field {
+    pub(super) name: String,
+    pub(super) declared: TypeRef,
+    pub(super) access: Access,
+    pub(super) is_static: bool,
+    pub(super) volatile: bool,
+    pub(super) initializer: Initializer,
+    pub(super) annotations: Vec<Annotation>,
+}
+
+pub(super) struct Method {
+    pub(super) name: String,
+    pub(super) access: Access,
+    pub(super) is_static: bool,
+    pub(super) annotations: Vec<Annotation>,
+}
+
+/// Whether a variable may be a compile-time constant (JLS 4.12.4), which javac inlines.
+#[derive(Clone)]
+pub(super) enum Initializer {
+    Computed,
+    /// Constant if each of these names is.
+    ConstantIf(Vec<String>, Scope),
+}
+
+pub(super) struct Binding {
+    pub(super) outer: Scope,
+    pub(super) bound: Bound,
+}
+
+pub(super) enum Bound {
+    /// The members of a class, inherited ones too.
+    Body(ClassIndex),
+    LocalClass(ClassIndex),
+    TypeVariable {
+        name: String,
+        erasure: Option<TypeRef>,
+    },
+    Variable(Variable),
+}
+
+pub(super) struct Variable {
+    pub(super) name: String,
+    pub(super) owner: ClassIndex,
+    /// `None` where only type inference could tell.
+    pub(super) declared: Option<TypeRef>,
+    pub(super) initializer: Initializer,
+    /// A pattern's variable is taken to be in scope to the end of its block, which may be too far.
+    pub(super) is_pattern: bool,
+}
+
+pub(super) struct Use {
+    pub(super) class: ClassIndex,
+    pub(super) scope: Scope,
+    pub(super) site: Site,
+    pub(super) position: usize,
+    pub(super) target: Target,
+}
+
+pub(super) enum Target {
+    Variable(String),
+    Method(String),
+    /// `Outer.this` or `Outer.super`.
+    Enclosing(String),
+    /// A constructor of this type, with no explicit enclosing instance.
+    Constructor(TypeRef),
+}

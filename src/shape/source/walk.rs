@@ -1,0 +1,305 @@
+//! One pass over a file's code, which finds its local classes, their scopes and what they use.
+//!
+//! The pass keeps its own stack, because an expression can be as deep as it is long. It visits code
+//! in the order in which javac attributes it, since that order numbers the anonymous classes.
+
+use foldhash::{HashMap, HashSet};
+use tree_sitter::{Node, Tree};
+
+use super::constants;
+use super::syntax::{Fault, Source, part, parts};
+use super::unit::{Binding, Bound, ClassIndex, Initializer, Scope, Site, Target, TypeRef, Unit, Use, Variable};
+
+/// The class that code belongs to, and where in it the code stands.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub(super) class: ClassIndex,
+    pub(super) site: Site,
+    /// Whether the class or one around it is inner or local, so that what the code uses matters.
+    pub(super) tracks_uses: bool,
+}
+
+impl Context {
+    pub(super) fn at(self, site: Site) -> Self {
+        Self { site, ..self }
+    }
+}
+
+pub(super) enum Step<'t> {
+    Code(Node<'t>, Context),
+    Member(Node<'t>, Context),
+    /// The class of a `new` expression or an enum constant that has a body.
+    Anonymous(Node<'t>, Context),
+    /// The variable of a declaration, with the node that has its name.
+    Declare(Node<'t>, Node<'t>, Context),
+    Leave(Scope),
+}
+
+pub(super) struct Walk<'t, 's> {
+    pub(super) source: Source<'s>,
+    pub(super) unit: Unit,
+    pub(super) scope: Scope,
+    /// The last number given to a local class of each name in each class.
+    pub(super) numbers: HashMap<(ClassIndex, String), u32>,
+    pub(super) field_names: HashSet<(ClassIndex, String)>,
+    pending: Vec<Step<'t>>,
+}
+
+/// `implicit_name` names the class of a file whose fields and methods stand outside any class.
+pub(super) fn unit(tree: &Tree, text: &str, implicit_name: &str) -> Result<Unit, Fault> {
+    let mut walk = Walk {
+        source: Source(text),
+        unit: Unit::default(),
+        scope: None,
+        numbers: HashMap::default(),
+        field_names: HashSet::default(),
+        pending: Vec::new(),
+    };
+    for declaration in walk.file(tree.root_node(), implicit_name)? {
+        walk.class(declaration, None)?;
+        walk.run()?;
+    }
+    walk.run()?;
+    walk.unit.uses.sort_by_key(|used| used.position);
+    Ok(walk.unit)
+}
+
+impl<'t> Walk<'t, '_> {
+    fn run(&mut self) -> Result<(), Fault> {
+        while let Some(step) = self.pending.pop() {
+            match step {
+                Step::Code(node, context) => self.code(node, context)?,
+                Step::Member(node, context) => self.member(node, context)?,
+                Step::Anonymous(node, context) => self.anonymous_class(node, context)?,
+                Step::Declare(declaration, declarator, context) => self.declare(declaration, declarator, context),
+                Step::Leave(scope) => self.scope = scope,
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues `steps` to run next, in order.
+    pub(super) fn next(&mut self, steps: impl IntoIterator<Item = Step<'t>>) {
+        let first = self.pending.len();
+        self.pending.extend(steps);
+        self.pending[first..].reverse();
+    }
+
+    /// What is bound from now on goes out of scope after the steps that are queued from now on.
+    pub(super) fn open_scope(&mut self) {
+        self.pending.push(Step::Leave(self.scope));
+    }
+
+    pub(super) fn bind(&mut self, bound: Bound) {
+        self.unit.bindings.push(Binding { outer: self.scope, bound });
+        self.scope = Some(self.unit.bindings.len() - 1);
+    }
+
+    pub(super) fn record(&mut self, node: Node, context: Context, target: impl FnOnce(&Self) -> Target) {
+        if context.tracks_uses {
+            let target = target(self);
+            self.unit.uses.push(Use {
+                class: context.class,
+                scope: self.scope,
+                site: context.site,
+                position: node.start_byte(),
+                target,
+            });
+        }
+    }
+
+    pub(super) fn visit(&mut self, nodes: impl IntoIterator<Item = Node<'t>>, context: Context) {
+        self.next(nodes.into_iter().map(|node| Step::Code(node, context)));
+    }
+
+    fn code(&mut self, node: Node<'t>, context: Context) -> Result<(), Fault> {
+        let field = |name: &str| node.child_by_field_name(name);
+        match node.kind() {
+            "identifier" => self.record(node, context, |walk| Target::Variable(walk.source.text(node).to_owned())),
+            "field_access" => self.qualifier(node, field("field").is_some_and(|name| name.kind() == "this"), context),
+            "method_invocation" | "object_creation_expression" | "explicit_constructor_invocation" => {
+                self.call(node, context)
+            }
+            "method_reference" => self.method_reference(node, context),
+            "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration" => {
+                self.class(node, Some((context, true)))?;
+            }
+            "local_variable_declaration" => {
+                let declarators: Vec<Node> = node.children_by_field_name("declarator", &mut node.walk()).collect();
+                self.next(declarators.into_iter().map(|declarator| Step::Declare(node, declarator, context)));
+            }
+            "resource" if field("name").is_some() => self.declare(node, node, context),
+            "formal_parameter" | "catch_formal_parameter" => self.declare(node, node, context),
+            "spread_parameter" => self.declare(node, part(node, "variable_declarator").unwrap_or(node), context),
+            "lambda_expression" => self.lambda(node, context),
+            "enhanced_for_statement" => {
+                self.open_scope();
+                let code = |name: &str| field(name).map(|node| Step::Code(node, context));
+                self.next(
+                    [code("value"), Some(Step::Declare(node, node, context)), code("body")].into_iter().flatten(),
+                );
+            }
+            "try_with_resources_statement" => {
+                let mut steps: Vec<Step> = parts(node).into_iter().map(|node| Step::Code(node, context)).collect();
+                // The resources are out of scope in the catch and finally clauses.
+                steps.insert(steps.len().min(2), Step::Leave(self.scope));
+                self.next(steps);
+            }
+            "constructor_body" => {
+                let statements = parts(node);
+                let call =
+                    statements.iter().position(|statement| statement.kind() == "explicit_constructor_invocation");
+                let site = |at: usize| Site { in_prologue: call.is_some_and(|call| at <= call), ..context.site };
+                self.next(statements.into_iter().enumerate().map(|(at, node)| Step::Code(node, context.at(site(at)))));
+            }
+            "instanceof_expression" => {
+                self.pattern_variable(field("right"), field("name"), context);
+                self.visit([field("left"), field("pattern")].into_iter().flatten(), context);
+            }
+            "type_pattern" | "record_pattern_component" => {
+                let mut last = parts(node).into_iter().rev();
+                let name = last.next();
+                self.pattern_variable(last.next(), name, context);
+            }
+            // Their bare names are labels, enum constants and types, not variables.
+            "labeled_statement" | "break_statement" | "continue_statement" | "switch_label" | "record_pattern" => {
+                self.visit(parts(node).into_iter().filter(|part| part.kind() != "identifier"), context);
+            }
+            "modifiers" | "annotation" | "marker_annotation" | "class_literal" | "receiver_parameter"
+            | "generic_type" => {}
+            "block" | "for_statement" | "catch_clause" | "switch_block" | "switch_rule" => {
+                self.open_scope();
+                self.visit(parts(node), context);
+            }
+            _ => self.visit(parts(node), context),
+        }
+        Ok(())
+    }
+
+    /// What stands before the dot of a field access or a call.
+    fn qualifier(&mut self, node: Node<'t>, is_this: bool, context: Context) {
+        match node.child_by_field_name("object") {
+            Some(object) if is_this || part(node, "super").is_some_and(|keyword| keyword != object) => {
+                self.record(node, context, |walk| Target::Enclosing(walk.source.dotted(object)));
+            }
+            object => self.visit(object, context),
+        }
+    }
+
+    /// javac attributes the plain arguments first, then what is called, then the arguments whose
+    /// type depends on what is called.
+    pub(super) fn call(&mut self, node: Node<'t>, context: Context) {
+        let arguments = node.child_by_field_name("arguments").map(parts).unwrap_or_default();
+        let (deferred, plain): (Vec<Node>, Vec<Node>) =
+            arguments.into_iter().partition(|&argument| is_deferred(argument));
+        self.visit(deferred, context);
+        self.next(part(node, "class_body").map(|_| Step::Anonymous(node, context)));
+        if node.kind() == "object_creation_expression" {
+            self.visit(plain, context);
+            match (enclosing_instance(node), node.child_by_field_name("type")) {
+                (Some(outer), _) => self.visit([outer], context),
+                (None, Some(created)) if part(node, "class_body").is_none() => {
+                    self.record(created, context, |walk| {
+                        Target::Constructor(walk.source.type_ref(created, walk.scope))
+                    });
+                }
+                _ => {}
+            }
+            return;
+        }
+        if node.kind() == "method_invocation" && node.child_by_field_name("object").is_none() {
+            self.record(node, context, |walk| Target::Method(walk.source.name(node).to_owned()));
+        }
+        self.qualifier(node, false, context);
+        self.visit(plain, context);
+    }
+
+    fn method_reference(&mut self, node: Node<'t>, context: Context) {
+        let Some(&receiver) = parts(node).first() else { return };
+        if part(node, "new").is_some() {
+            let context = context.at(Site { in_lambda: true, ..context.site });
+            self.record(node, context, |walk| Target::Constructor(walk.source.type_ref(receiver, walk.scope)));
+        } else if matches!(receiver.kind(), "type_identifier" | "scoped_type_identifier") {
+            // The grammar cannot tell a variable from a type here.
+            self.record(node, context, |walk| match walk.source.dotted(receiver) {
+                name if name.ends_with(".super") => Target::Enclosing(name.trim_end_matches(".super").to_owned()),
+                name => Target::Variable(name.split('.').next().unwrap_or_default().to_owned()),
+            });
+        } else {
+            self.visit([receiver], context);
+        }
+    }
+
+    fn lambda(&mut self, node: Node<'t>, context: Context) {
+        let context = context.at(Site { in_lambda: true, ..context.site });
+        self.open_scope();
+        self.visit(node.child_by_field_name("body"), context);
+        match node.child_by_field_name("parameters") {
+            Some(typed) if typed.kind() == "formal_parameters" => self.visit([typed], context),
+            Some(list) if list.kind() == "inferred_parameters" => {
+                parts(list).into_iter().for_each(|name| self.variable(name, None, Initializer::Computed, context));
+            }
+            Some(name) => self.variable(name, None, Initializer::Computed, context),
+            None => {}
+        }
+    }
+
+    fn declare(&mut self, declaration: Node<'t>, declarator: Node<'t>, context: Context) {
+        let Some(name) = declarator.child_by_field_name("name") else { return };
+        let value = declarator.child_by_field_name("value").filter(|_| declaration.kind() != "enhanced_for_statement");
+        let caught = || {
+            part(declaration, "catch_type").map(parts).map(|types| match types[..] {
+                [one] => self.source.type_ref(one, self.scope),
+                _ => TypeRef { name: "java.lang.Throwable".to_owned(), dimensions: 0, scope: None },
+            })
+        };
+        let mut declared = self.source.declared_type(declaration, declarator, self.scope).or_else(caught);
+        let is_final = self.source.modifiers(declaration).has("final");
+        let initializer =
+            constants::initializer(self.source, declared.as_ref().filter(|_| is_final), value, self.scope);
+        if declared.as_ref().is_some_and(|declared| declared.name == "var") {
+            declared = value.and_then(|value| constants::evident_type(self.source, value, self.scope));
+        }
+        self.variable(name, declared, initializer, context);
+        self.visit(value, context);
+    }
+
+    fn variable(&mut self, name: Node, declared: Option<TypeRef>, initializer: Initializer, context: Context) {
+        let name = self.source.text(name).to_owned();
+        self.bind(Bound::Variable(Variable { name, owner: context.class, declared, initializer, is_pattern: false }));
+    }
+
+    fn pattern_variable(&mut self, declared: Option<Node>, name: Option<Node>, context: Context) {
+        let (Some(declared), Some(name)) = (declared, name) else { return };
+        self.bind(Bound::Variable(Variable {
+            name: self.source.text(name).to_owned(),
+            owner: context.class,
+            declared: Some(self.source.type_ref(declared, self.scope)).filter(|declared| declared.name != "var"),
+            initializer: Initializer::Computed,
+            is_pattern: true,
+        }));
+    }
+}
+
+/// The `outer` of `outer.new Inner()`.
+pub(super) fn enclosing_instance(creation: Node<'_>) -> Option<Node<'_>> {
+    creation.child(0).filter(|first| first.kind() != "new")
+}
+
+/// Whether an argument is a poly expression (JLS 15.2), as far as its syntax shows.
+fn is_deferred(argument: Node) -> bool {
+    match argument.kind() {
+        "lambda_expression"
+        | "method_reference"
+        | "method_invocation"
+        | "ternary_expression"
+        | "parenthesized_expression"
+        | "switch_expression" => true,
+        "object_creation_expression" => {
+            let type_arguments =
+                argument.child_by_field_name("type").and_then(|created| part(created, "type_arguments"));
+            type_arguments.is_some_and(|list| list.named_child_count() == 0)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,84 @@
+//! Whether two fields can share a cache line, wherever the collector puts their object.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::layout::PlacedField;
+use crate::vm::Vm;
+
+/// The size of a cache line in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "u64")]
+pub struct CacheLine(u64);
+
+/// In how many of the places that an object can have within a line two fields share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sharing {
+    pub shared: u64,
+    pub placements: u64,
+}
+
+/// A `volatile` field and the next one.
+pub struct Neighbours<'a> {
+    pub first: PlacedField<'a>,
+    pub second: PlacedField<'a>,
+    pub sharing: Sharing,
+}
+
+impl CacheLine {
+    pub fn bytes(self) -> u64 {
+        self.0
+    }
+
+    pub fn sharing(self, a: &PlacedField, b: &PlacedField, vm: &Vm) -> Sharing {
+        let (first, second) = if a.offset <= b.offset { (a, b) } else { (b, a) };
+        let (last_byte, first_byte) = (first.offset + first.size - 1, second.offset);
+        let starts = (0..self.0).step_by(vm.alignment as usize);
+        let shared = starts.clone().filter(|start| (start + last_byte) / self.0 == (start + first_byte) / self.0);
+        Sharing { shared: shared.count() as u64, placements: starts.count() as u64 }
+    }
+
+    /// The `volatile` fields that can share a line with the next one. `fields` is in offset order.
+    pub fn volatile_neighbours<'a>(self, fields: &[PlacedField<'a>], vm: &Vm) -> Vec<Neighbours<'a>> {
+        let volatile: Vec<PlacedField> = fields.iter().filter(|field| field.shape.volatile).copied().collect();
+        let pairs = volatile.windows(2).map(|pair| Neighbours {
+            first: pair[0],
+            second: pair[1],
+            sharing: self.sharing(&pair[0], &pair[1], vm),
+        });
+        pairs.filter(|pair| pair.sharing.shared > 0).collect()
+    }
+}
+
+impl Default for CacheLine {
+    fn default() -> Self {
+        Self(64)
+    }
+}
+
+const EXPECTED: &str = "a cache line is a power of two from 16 to 4096 bytes";
+
+impl TryFrom<u64> for CacheLine {
+    type Error = &'static str;
+
+    fn try_from(bytes: u64) -> Result<Self, Self::Error> {
+        if bytes.is_power_of_two() && (16..=4096).contains(&bytes) { Ok(Self(bytes)) } else { Err(EXPECTED) }
+    }
+}
+
+impl FromStr for CacheLine {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse::<u64>().map_err(|_| EXPECTED)?.try_into()
+    }
+}
+
+impl fmt::Display for Sharing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shared {
+            shared if shared == self.placements => f.write_str("at every address"),
+            shared => write!(f, "in {shared} of {} placements", self.placements),
+        }
+    }
+}
