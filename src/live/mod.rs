@@ -1,1 +1,19 @@
-//! Scenarios and their runner.
+//! Lock scenarios, and the real threads that act them out on [`crate::lock`].
+
+mod arenas;
+pub mod builtin;
+mod error;
+pub mod jit;
+mod parser;
+mod scenario;
+mod session;
+pub mod stress;
+mod worker;
+
+#[cfg(test)]
+mod tests;
+
+pub use error::ScenarioError;
+pub use parser::{MAX_TEXT, MAX_THREADS, Parser};
+pub use scenario::{Act, Names, Step};
+pub use session::{Outcome, Session};

@@ -1,1 +1,81 @@
-//! Release differences in locking.
+//! How locking differs between releases.
+
+use super::Release;
+
+/// Where a monitor puts the threads that are to compete for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WakeOrder {
+    /// The last to arrive goes first, but `notify` uses the entry list while that is empty.
+    LastFirst,
+    /// The same, and `notifyAll` too treats its first waiter as `notify` does.
+    LastFirstAfterOldestWaiter,
+    /// One queue, in order of arrival.
+    FirstFirst,
+}
+
+/// What a thread does when its lock stack is full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LockStackOverflow {
+    /// It inflates the lock that it is taking.
+    InflateNewest,
+    /// It inflates its oldest lock, whatever the state of the one that it is taking.
+    InflateOldest,
+    /// Only if it needs the room, it drops the entries that have a monitor, or else inflates the oldest.
+    DropInflatedFirst,
+}
+
+/// Biased locking.
+impl Release {
+    /// JDK-8191890: revoking one bias stops only its thread, where it took a safepoint before.
+    pub(crate) const fn revokes_by_handshake(self) -> bool {
+        self.number() >= 14
+    }
+
+    /// Until JDK-8229844, the idle object that caused a bulk rebias went to the thread that was locking it.
+    pub(crate) const fn bulk_rebias_hands_over_its_object(self) -> bool {
+        self.number() < 14
+    }
+
+    /// Whether hashing an object keeps its age when a bulk revocation has left its bias behind.
+    pub(crate) const fn hash_keeps_age_of_revoked_bias(self) -> bool {
+        self.number() >= 14
+    }
+}
+
+/// Thin locks.
+impl Release {
+    /// JDK-8319796: a lock on top of the lock stack can be re-entered without a monitor.
+    pub(crate) const fn lock_stack_takes_reentries(self) -> bool {
+        self.number() >= 23
+    }
+
+    /// JDK-8319773: a hash is written into a lightweight lock's word, where it inflated the lock before.
+    pub(crate) const fn hashes_lightweight_lock_in_place(self) -> bool {
+        self.number() >= 23
+    }
+
+    pub(crate) const fn lock_stack_overflow(self) -> LockStackOverflow {
+        match self.number() {
+            ..23 => LockStackOverflow::InflateNewest,
+            23 => LockStackOverflow::InflateOldest,
+            _ => LockStackOverflow::DropInflatedFirst,
+        }
+    }
+}
+
+/// Monitors.
+impl Release {
+    /// Until JDK-8153224, every safepoint deflated all idle monitors.
+    pub(crate) const fn safepoints_deflate(self) -> bool {
+        self.number() < 15
+    }
+
+    pub(crate) const fn wake_order(self) -> WakeOrder {
+        match self.number() {
+            ..9 => WakeOrder::LastFirst,
+            9..25 => WakeOrder::LastFirstAfterOldestWaiter,
+            // JDK-8343840 joined the two queues.
+            _ => WakeOrder::FirstFirst,
+        }
+    }
+}

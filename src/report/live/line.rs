@@ -14,7 +14,7 @@ use crate::vm::Bits;
 /// Holds `biased to t1, epoch 1, age 15`; a longer state pushes its reason to the next line.
 const STATE_WIDTH: usize = 29;
 /// With less room than this beside the state, a reason gets a line of its own.
-const NARROWEST_REASON: usize = 40;
+const NARROWEST_REASON: usize = 36;
 
 /// The head and width of each column before the word. A longer cell pushes the rest of its line along.
 #[derive(Clone, Copy)]
@@ -91,6 +91,16 @@ impl StepWriter {
     /// Writes a remark on the step above, where a reason would stand.
     pub fn write_aside(&self, out: &mut dyn Write, text: &str) -> io::Result<()> {
         self.write_quietly(out, &" ".repeat(self.reason_column().unwrap_or(self.indent())), text)
+    }
+
+    /// Writes one of a list of facts on the step above.
+    pub fn write_detail(&self, out: &mut dyn Write, text: &str) -> io::Result<()> {
+        self.write_quietly(out, &format!("{:1$}- ", "", self.indent()), text)
+    }
+
+    /// Writes what stands in place of steps that are left out.
+    pub fn write_gap(&self, out: &mut dyn Write, text: &str) -> io::Result<()> {
+        self.write_quietly(out, &" ".repeat(self.widths[0] + 2), text)
     }
 
     /// Each line is painted apart, so that a pager or `grep` never cuts a colour in two.

@@ -1,5 +1,45 @@
 //! Lock transitions as they happen, for `live` and `inspect --watch`.
 
+mod details;
+mod fold;
+mod jol;
+mod json;
 mod line;
+mod summary;
+mod table;
+mod why;
 
+use std::io;
+
+pub use jol::JolReport;
+pub use json::JsonReport;
 pub use line::{StepColumns, StepLine, StepWriter};
+pub use summary::{write_list, write_list_json, write_stress, write_stress_json};
+pub use table::{TableOptions, TableReport};
+
+use crate::live::jit::Removal;
+use crate::live::{Names, Outcome, Step};
+use crate::vm::Vm;
+
+/// What a report is told before the first step.
+pub struct Opening<'a> {
+    pub vm: &'a Vm,
+    /// As far as the scenario has been read.
+    pub names: &'a Names,
+    pub last_line: usize,
+    /// What `--jit` removed.
+    pub removed: Option<&'a [Removal]>,
+}
+
+/// A scenario's run, written while it goes on.
+pub trait ScenarioReport {
+    fn step(&mut self, step: &Step, outcome: &Outcome, names: &Names) -> io::Result<()>;
+
+    /// Writes all that is held back, since the next step may be long in coming.
+    fn flush(&mut self) -> io::Result<()>;
+
+    /// Ends the report of a run that `error`, if any, cut short.
+    fn finish(&mut self, _error: Option<&str>) -> io::Result<()> {
+        self.flush()
+    }
+}

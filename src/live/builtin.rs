@@ -1,0 +1,41 @@
+//! The scenarios that are built into the binary.
+
+pub struct Builtin {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! builtins {
+    ($($name:literal),* $(,)?) => {
+        &[$(Builtin { name: $name, text: include_str!(concat!("../../scenarios/", $name, ".scenario")) }),*]
+    };
+}
+
+/// The tour comes first.
+pub const ALL: &[Builtin] = builtins![
+    "tour",
+    "startup-delay",
+    "anonymous-bias",
+    "second-thread",
+    "hash-against-bias",
+    "reentry",
+    "contention",
+    "wake-order",
+    "wait-notify",
+    "bulk-rebias",
+    "bulk-revoke",
+    "bias-decay",
+    "dead-thread",
+    "ageing",
+    "deflation",
+    "lock-stack",
+    "compact-headers",
+    "jit",
+];
+
+impl Builtin {
+    /// The first line, which is a comment.
+    pub fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+}

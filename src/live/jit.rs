@@ -1,0 +1,93 @@
+//! The compiler's two lock optimisations, applied to a scenario that is known to run.
+
+use std::collections::HashMap;
+
+use super::scenario::{Act, Action, Step};
+use crate::lock::{ObjectId, ThreadId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimisation {
+    /// No lock is taken on an object that only one thread can reach.
+    Elimination,
+    /// Adjacent blocks on one object become one.
+    Coarsening,
+}
+
+/// A `lock` or an `unlock` that need not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Removal {
+    pub line: usize,
+    pub thread: ThreadId,
+    pub action: Action,
+    pub object: ObjectId,
+    pub by: Optimisation,
+}
+
+/// The steps that are left, and those that were removed.
+pub fn optimise(steps: Vec<Step>) -> (Vec<Step>, Vec<Removal>) {
+    let mut verdicts = eliminate(&steps);
+    coarsen(&steps, &mut verdicts);
+    let (mut kept, mut removed) = (Vec::new(), Vec::new());
+    for (step, verdict) in steps.into_iter().zip(verdicts) {
+        match (&step.act, verdict) {
+            (&Act::On(thread, action, object), Some(by)) => {
+                removed.push(Removal { line: step.line, thread, action, object, by });
+            }
+            _ => kept.push(step),
+        }
+    }
+    (kept, removed)
+}
+
+/// An object escapes through a second thread, or through a call into the VM: hash, wait or notify.
+fn eliminate(steps: &[Step]) -> Vec<Option<Optimisation>> {
+    let mut sole_user: HashMap<ObjectId, Option<ThreadId>> = HashMap::new();
+    for step in steps {
+        if let Act::On(thread, action, object) = step.act {
+            let user = sole_user.entry(object).or_insert(Some(thread));
+            *user = user.filter(|&user| user == thread && matches!(action, Action::Lock | Action::Unlock));
+        }
+    }
+    let is_local = |step: &Step| matches!(step.act, Act::On(_, _, object) if sole_user[&object].is_some());
+    steps.iter().map(|step| is_local(step).then_some(Optimisation::Elimination)).collect()
+}
+
+/// Removes an `unlock` and the same thread's next step, if that locks the object again.
+///
+/// The rest of the scenario must stay valid, so no other thread may want the object in between.
+/// Nor may time pass: a compiler does not hold a lock across a call.
+fn coarsen(steps: &[Step], verdicts: &mut [Option<Optimisation>]) {
+    // The entries that each thread has asked for and not yet left, and their sum for each object.
+    let mut own_entries: HashMap<(ThreadId, ObjectId), usize> = HashMap::new();
+    let mut all_entries: HashMap<ObjectId, usize> = HashMap::new();
+    let mut last_of_thread: HashMap<ThreadId, usize> = HashMap::new();
+    let mut last_on_object: HashMap<ObjectId, usize> = HashMap::new();
+    let mut last_call = 0;
+    for (index, step) in steps.iter().enumerate() {
+        let (thread, action, object) = match step.act {
+            Act::On(thread, action, object) if verdicts[index].is_none() => (thread, action, object),
+            Act::Collect | Act::Deflate | Act::Sleep(_) => {
+                last_call = index;
+                continue;
+            }
+            _ => continue,
+        };
+        let before = (last_of_thread.insert(thread, index), last_on_object.insert(object, index));
+        let (own, all) = (own_entries.entry((thread, object)).or_default(), all_entries.entry(object).or_default());
+        if let (Action::Lock, (Some(previous), on_object)) = (action, before)
+            && on_object == Some(previous)
+            && steps[previous].act == Act::On(thread, Action::Unlock, object)
+            && previous > last_call
+            && own == all
+        {
+            verdicts[previous] = Some(Optimisation::Coarsening);
+            verdicts[index] = Some(Optimisation::Coarsening);
+        }
+        match action {
+            Action::Lock => (*own, *all) = (*own + 1, *all + 1),
+            Action::Unlock => (*own, *all) = (*own - 1, *all - 1),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Lightweight locking: the word only says "locked", and the owner lists the object on its lock stack.
+//!
+//! Another thread cannot tell who that owner is, so it inflates the lock with an anonymous owner.
+//! The entries stay on the lock stack until the owner next deals with the monitor, and claims it.
+
+use super::dispatch::Attempt;
+use super::event::{EventKind, InflationCause};
+use super::heap::Head;
+use super::link::Link;
+use super::safepoint::Operation;
+use super::sync::Cell;
+use crate::mark::MarkWord;
+use crate::vm::locking::LockStackOverflow;
+
+const CAPACITY: usize = 8;
+
+/// The entries of one object are always next to each other.
+pub(super) struct LockStack {
+    len: Cell<usize>,
+    entries: [Cell<Option<Link<Head>>>; CAPACITY],
+}
+
+impl LockStack {
+    pub(super) fn new() -> Self {
+        Self { len: Cell::new(0), entries: std::array::from_fn(|_| Cell::new(None)) }
+    }
+
+    #[inline]
+    pub(super) fn try_lock(&self, object: &Head, unlocked: MarkWord) -> bool {
+        let locked = !self.is_full() && object.word.replace(unlocked, unlocked.thin());
+        if locked {
+            self.push(object);
+        }
+        locked
+    }
+
+    /// Fails unless `object` is on top, and either was re-entered or still has the thin `word`.
+    #[inline]
+    pub(super) fn try_unlock(&self, object: &Head, word: MarkWord) -> Option<EventKind> {
+        let reentry = self.has_at_depth(1, object);
+        let left =
+            self.has_at_depth(0, object) && (reentry || (word.is_thin() && object.word.replace(word, word.unlocked())));
+        left.then(|| {
+            self.len.set(self.len.get() - 1);
+            EventKind::ThinExit { reentry }
+        })
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.len.get() >= CAPACITY
+    }
+
+    #[inline]
+    fn has_at_depth(&self, depth: usize, object: &Head) -> bool {
+        let entry = self.entries.get(self.len.get().wrapping_sub(depth + 1));
+        entry.is_some_and(|entry| entry.get() == Some(Link::to(object)))
+    }
+
+    #[inline]
+    fn push(&self, object: &Head) {
+        self.entries[self.len.get()].set(Some(Link::to(object)));
+        self.len.set(self.len.get() + 1);
+    }
+
+    /// Oldest first.
+    pub(super) fn objects(&self) -> impl Iterator<Item = Link<Head>> {
+        self.entries[..self.len.get()].iter().filter_map(Cell::get)
+    }
+
+    pub(super) fn count(&self, object: &Head) -> usize {
+        self.objects().filter(|&entry| entry == Link::to(object)).count()
+    }
+
+    /// Removes every entry of `object`, and returns their number.
+    pub(super) fn remove(&self, object: &Head) -> usize {
+        let mut kept = 0;
+        for entry in self.objects().filter(|&entry| entry != Link::to(object)) {
+            self.entries[kept].set(Some(entry));
+            kept += 1;
+        }
+        self.len.replace(kept) - kept
+    }
+}
+
+impl Operation<'_> {
+    pub(super) fn enter_lightweight(&self, object: &Head, word: MarkWord) -> Attempt {
+        let (stack, release) = (&self.state.lock_stack, self.shared.vm.release);
+        if stack.is_full() {
+            match release.lock_stack_overflow() {
+                LockStackOverflow::InflateOldest => {
+                    self.inflate_oldest();
+                    return Attempt::Retry;
+                }
+                LockStackOverflow::DropInflatedFirst if word.is_unlocked() => {
+                    self.claim_inflated_entries();
+                    if stack.is_full() {
+                        self.inflate_oldest();
+                    }
+                    return Attempt::Retry;
+                }
+                _ if word.is_unlocked() || stack.has_at_depth(0, object) => {
+                    return Attempt::UseMonitor(InflationCause::LockStackFull);
+                }
+                _ => {}
+            }
+        }
+        if word.is_unlocked() {
+            Attempt::Retry
+        } else if release.lock_stack_takes_reentries() && stack.has_at_depth(0, object) {
+            stack.push(object);
+            self.report(object, EventKind::ThinEnter { reentry: true });
+            Attempt::Done
+        } else if stack.count(object) > 0 {
+            Attempt::UseMonitor(InflationCause::Reentry)
+        } else {
+            Attempt::UseMonitor(InflationCause::Contention)
+        }
+    }
+
+    /// Leaves a thin lock that is not on top of the lock stack, or that was hashed meanwhile.
+    pub(super) fn exit_lightweight(&self, object: &Head, word: MarkWord) -> Attempt {
+        if self.state.lock_stack.count(object) > 1 {
+            Attempt::UseMonitor(InflationCause::Reentry)
+        } else if object.word.replace(word, word.unlocked()) {
+            self.state.lock_stack.remove(object);
+            self.report(object, EventKind::ThinExit { reentry: false });
+            Attempt::Done
+        } else {
+            Attempt::Retry
+        }
+    }
+
+    fn inflate_oldest(&self) {
+        if let Some(oldest) = self.state.lock_stack.objects().next() {
+            self.inflate(&oldest, InflationCause::LockStackFull);
+        }
+    }
+
+    /// Frees the entries of the locks that other threads have inflated.
+    pub(super) fn claim_inflated_entries(&self) {
+        while let Some(object) = self.state.lock_stack.objects().find(|object| object.word.load().is_inflated()) {
+            self.claimed_monitor(&object, object.word.load());
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! The inflated lock: HotSpot's `ObjectMonitor`.
+//!
+//! ```text
+//! state = owner | QUEUED | AWAKE
+//! owner    0, ANONYMOUS, or the address of a thread
+//! QUEUED   a thread is in the contention queue or the entry list
+//! AWAKE    the first of them has been woken, so a release need not wake another
+//! ```
+//!
+//! The flags change only under the queues' mutex. No wake-up is lost, because a thread goes to sleep
+//! only after one atomic step that finds an owner, sets `QUEUED` and (if it was woken) clears `AWAKE`;
+//! and that owner's release is one atomic step that reads both flags. A release hands nothing over:
+//! the woken thread competes with any newcomer.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
+
+use super::event::EventKind;
+use super::heap::{AtomicWord, Head};
+use super::link::Link;
+use super::object::Wakeup;
+use super::queues::{Queues, Waiters};
+use super::safepoint::Operation;
+use super::sync::{AtomicU64, Cell, Mutex, lock};
+use super::thread::{Thread, ThreadState};
+use crate::mark::MarkWord;
+
+const QUEUED: u64 = 1;
+const AWAKE: u64 = 2;
+const ANONYMOUS: u64 = 4;
+const OWNER: u64 = !(QUEUED | AWAKE);
+
+/// The bounds of the number of looks that a spinning thread takes. A model needs only one.
+const SPIN_ROUNDS: std::ops::RangeInclusive<u32> = if cfg!(loom) { 1..=1 } else { 2..=8 };
+/// The pauses before the first look. They double up to the longest, since each look slows the owner down.
+const FIRST_PAUSE: u32 = 16;
+const LONGEST_PAUSE: u32 = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Nobody,
+    /// Whichever thread has the object on its lock stack.
+    Anonymous,
+    Thread(u64),
+}
+
+pub(super) struct Monitor {
+    pub(super) object: Link<Head>,
+    /// Its hash in the monitor table.
+    pub(super) key: u64,
+    /// The object's word, where that has become a pointer.
+    pub(super) displaced: AtomicWord,
+    state: AtomicU64,
+    pub(super) recursions: Cell<usize>,
+    /// Grows when spinning pays off on this monitor, and shrinks when it does not.
+    spin_rounds: AtomicU32,
+    pub(super) queues: Mutex<Queues<Link<ThreadState>>>,
+}
+
+impl Monitor {
+    pub(super) fn new(object: &Head, key: u64, displaced: MarkWord, owner: Owner) -> Self {
+        let state = match owner {
+            Owner::Nobody => 0,
+            Owner::Anonymous => ANONYMOUS,
+            Owner::Thread(address) => address,
+        };
+        Self {
+            object: Link::to(object),
+            key,
+            displaced: AtomicWord::new(displaced),
+            state: AtomicU64::new(state),
+            recursions: Cell::new(0),
+            spin_rounds: AtomicU32::new(*SPIN_ROUNDS.end()),
+            queues: Mutex::new(Queues::new()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn owner(&self) -> Owner {
+        match self.state.load(Acquire) & OWNER {
+            0 => Owner::Nobody,
+            ANONYMOUS => Owner::Anonymous,
+            address => Owner::Thread(address),
+        }
+    }
+
+    /// A thread that uses the monitor outside an operation leaves its queue only once it is the owner.
+    pub(super) fn is_idle(&self) -> bool {
+        let queues = lock(&self.queues);
+        self.owner() == Owner::Nobody && !queues.has_contenders() && queues.waiting.is_empty()
+    }
+
+    /// Puts a name to the anonymous owner.
+    pub(super) fn claim(&self, thread: &Operation, recursions: usize) {
+        self.state.fetch_xor(ANONYMOUS | thread.address(), Relaxed);
+        self.recursions.set(recursions);
+    }
+
+    #[inline]
+    pub(super) fn enter(&self, thread: &Operation) {
+        if !self.try_acquire(thread) {
+            if self.owner() == Owner::Thread(thread.address()) {
+                self.recursions.set(self.recursions.get() + 1);
+            } else {
+                self.contend(thread);
+            }
+        }
+        thread.report(&self.object, EventKind::MonitorEnter { recursions: self.recursions.get() });
+    }
+
+    #[inline]
+    pub(super) fn exit(&self, thread: &Operation) {
+        let remaining = self.recursions.get().checked_sub(1);
+        thread.report(&self.object, EventKind::MonitorExit { released: remaining.is_none() });
+        match remaining {
+            Some(recursions) => self.recursions.set(recursions),
+            None => self.release(thread),
+        }
+    }
+
+    pub(super) fn wait(&self, thread: &Operation, timeout: Option<Duration>) -> Wakeup {
+        let recursions = self.recursions.replace(0);
+        // Joining the wait set before the release is what keeps the next owner's notification from being lost.
+        lock(&self.queues).waiting.push_back(Link::to(&thread.state));
+        self.release(thread);
+        thread.report(&self.object, EventKind::Waiting);
+        let wakeup = thread.outside(|thread| self.sleep_until_notified(thread, timeout));
+        self.recursions.set(recursions);
+        thread.report(&self.object, EventKind::MonitorEnter { recursions });
+        wakeup
+    }
+
+    /// Returns whether there was a waiter. It is woken only when its turn comes.
+    pub(super) fn notify(&self, thread: &Operation, waiters: Waiters) -> bool {
+        let mut queues = lock(&self.queues);
+        let had_waiter = !queues.waiting.is_empty();
+        while let Some(waiter) = queues.notify_next(waiters, thread.shared.vm.release.wake_order()) {
+            self.state.fetch_or(QUEUED, Relaxed);
+            thread.report(&self.object, EventKind::Notified { waiter: waiter.id() });
+            if waiters == Waiters::Oldest {
+                break;
+            }
+        }
+        had_waiter
+    }
+
+    #[inline]
+    fn try_acquire(&self, thread: &Thread) -> bool {
+        let take = |state| (state & OWNER == 0).then_some(state | thread.address());
+        self.state.fetch_update(Acquire, Relaxed, take).is_ok()
+    }
+
+    #[cold]
+    fn contend(&self, thread: &Operation) {
+        if self.spin(thread) {
+            return;
+        }
+        if thread.shared.vm.monitor_table {
+            thread.claim_inflated_entries();
+        }
+        if !self.acquire_or_join(thread, &mut lock(&self.queues)) {
+            thread.outside(|thread| self.sleep_until_acquired(thread));
+        }
+    }
+
+    fn spin(&self, thread: &Thread) -> bool {
+        let rounds = self.spin_rounds.load(Relaxed);
+        let won = (0..rounds).any(|round| {
+            (0..LONGEST_PAUSE.min(FIRST_PAUSE << round)).for_each(|_| std::hint::spin_loop());
+            self.try_acquire(thread)
+        });
+        let adapted = if won { rounds + 2 } else { rounds - 1 };
+        self.spin_rounds.store(adapted.clamp(*SPIN_ROUNDS.start(), *SPIN_ROUNDS.end()), Relaxed);
+        thread.report(&self.object, EventKind::Spun { won });
+        won
+    }
+
+    /// In one step, takes a free monitor, or else sets `QUEUED` and clears `cleared`.
+    fn acquire_or_flag(&self, thread: &Thread, cleared: u64) -> bool {
+        let change =
+            |state| Some(if state & OWNER == 0 { state | thread.address() } else { state & !cleared | QUEUED });
+        let acquired = self.state.fetch_update(Acquire, Relaxed, change).is_ok_and(|before| before & OWNER == 0);
+        if !acquired {
+            thread.report(&self.object, EventKind::Parked);
+        }
+        acquired
+    }
+
+    fn acquire_or_join(&self, thread: &Thread, queues: &mut Queues<Link<ThreadState>>) -> bool {
+        let acquired = self.acquire_or_flag(thread, 0);
+        if !acquired {
+            queues.arrive(Link::to(&thread.state), thread.shared.vm.release.wake_order());
+        }
+        acquired
+    }
+
+    /// For a thread in any of the queues.
+    fn sleep_until_acquired(&self, thread: &Thread) {
+        loop {
+            thread.state.parker.park();
+            let acquired = self.try_acquire(thread) || self.spin(thread);
+            let mut queues = lock(&self.queues);
+            if acquired || self.acquire_or_flag(thread, AWAKE) {
+                queues.entry.pop_front();
+                self.state.fetch_and(if queues.has_contenders() { !AWAKE } else { OWNER }, Relaxed);
+                return;
+            }
+        }
+    }
+
+    fn sleep_until_notified(&self, thread: &Thread, timeout: Option<Duration>) -> Wakeup {
+        let mut wakeup = Wakeup::Notified;
+        if let Some(timeout) = timeout {
+            thread.state.parker.doze(timeout);
+            let mut queues = lock(&self.queues);
+            if queues.stop_waiting(Link::to(&thread.state)) {
+                wakeup = Wakeup::TimedOut;
+                if self.acquire_or_join(thread, &mut queues) {
+                    return wakeup;
+                }
+            }
+        }
+        self.sleep_until_acquired(thread);
+        wakeup
+    }
+
+    #[inline]
+    fn release(&self, thread: &Operation) {
+        if self.state.fetch_sub(thread.address(), Release) & !OWNER == QUEUED {
+            self.wake_successor(thread);
+        }
+    }
+
+    #[cold]
+    fn wake_successor(&self, thread: &Operation) {
+        let mut queues = lock(&self.queues);
+        // If there is a new owner, the duty passes to it.
+        if self.state.compare_exchange(QUEUED, QUEUED | AWAKE, Relaxed, Relaxed).is_ok()
+            && let Some(next) = queues.successor()
+        {
+            thread.report(&self.object, EventKind::Woke { next: next.id() });
+            drop(queues);
+            next.parker.unpark();
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Everything about one lock at one instant.
+
+use std::collections::VecDeque;
+
+use super::event::{ObjectId, ThreadId};
+use super::heap::Head;
+use super::link::Link;
+use super::monitor::{Monitor, Owner};
+use super::records::Displaced;
+use super::runtime::Shared;
+use super::safepoint::Stop;
+use super::sync::lock;
+use super::thread::ThreadState;
+use crate::mark::MarkWord;
+use crate::vm::ThinLocking;
+
+/// The result of [`Object::snapshot`](super::Object::snapshot).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// The mark word.
+    pub word: MarkWord,
+    /// The thread that has, or last had, the address in a biased word.
+    pub bias: Option<ThreadId>,
+    /// The thread that holds the lock.
+    pub holder: Option<ThreadId>,
+    /// The holder's records for this object, oldest first. Only stack locking shows them.
+    pub records: Vec<RecordSnapshot>,
+    /// The holder's whole lock stack, oldest first, under lightweight locking.
+    pub lock_stack: Vec<ObjectId>,
+    /// The monitor of an inflated lock.
+    pub monitor: Option<MonitorSnapshot>,
+    /// The object's class, on a VM with biased locking.
+    pub class: Option<ClassSnapshot>,
+}
+
+/// A lock record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RecordSnapshot {
+    /// What a word that it has stack-locked holds.
+    pub address: u64,
+    /// The displaced word: 0 for a re-entry, and `None` where a bias or a monitor leaves it unused.
+    pub displaced: Option<MarkWord>,
+}
+
+/// A monitor. Each queue is in the order in which it will be served.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MonitorSnapshot {
+    /// What an inflated word points to, unless the VM has a monitor table.
+    pub address: u64,
+    /// The displaced word, unless the VM has a monitor table.
+    pub displaced: Option<MarkWord>,
+    /// Whether the holder has yet to learn of the monitor.
+    pub anonymous_owner: bool,
+    /// The re-entries that the monitor counts.
+    pub recursions: usize,
+    /// The threads that go next.
+    pub entry_list: Vec<ThreadId>,
+    /// Those that go after them.
+    pub contention_queue: Vec<ThreadId>,
+    /// Those that wait for a notification.
+    pub wait_set: Vec<ThreadId>,
+}
+
+/// The biasing state of a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClassSnapshot {
+    /// The current epoch, if its objects can be biased.
+    pub epoch: Option<u8>,
+    /// The revocations that count towards the thresholds.
+    pub revocations: u64,
+}
+
+impl Snapshot {
+    pub(super) fn take(shared: &Shared, object: &Head) -> Self {
+        let world = lock(&shared.world);
+        let everybody = Stop::new(shared, &world.threads.all);
+        let word = object.word.load();
+        let bias = shared.format.biased_thread(word).filter(|_| word.has_bias()).and_then(Link::<ThreadState>::at);
+        let monitor = word.is_inflated().then(|| shared.monitor_of(object, word));
+        let holder = match (monitor.map(|monitor| monitor.owner()), shared.stack_lock_record(word)) {
+            (Some(Owner::Thread(address)), _) => Link::at(address),
+            (_, Some(record)) => Link::at(record.thread),
+            _ if word.has_bias() => bias.filter(|thread| thread.records.of(object).next().is_some()),
+            _ => everybody.threads().find(|thread| thread.lock_stack.count(object) > 0).map(Link::to),
+        };
+        let prototype = object.class.prototype();
+        let stack_locker = holder.filter(|_| shared.vm.thin_locking == ThinLocking::Stack);
+        Self {
+            word,
+            bias: bias.map(|thread| thread.id()),
+            holder: holder.map(|thread| thread.id()),
+            records: stack_locker.map_or(Vec::new(), |thread| records(&thread, object, word)),
+            lock_stack: holder.iter().flat_map(|thread| thread.lock_stack.objects()).map(|held| held.id).collect(),
+            monitor: monitor.map(|monitor| MonitorSnapshot::of(shared, &monitor)),
+            class: shared.vm.biasing.map(|_| ClassSnapshot {
+                epoch: prototype.has_bias().then(|| shared.format.epoch(prototype)),
+                revocations: lock(&object.class.revocations).count,
+            }),
+        }
+    }
+}
+
+fn records(holder: &ThreadState, object: &Head, word: MarkWord) -> Vec<RecordSnapshot> {
+    let newest_first = holder.records.of(object).map(|record| RecordSnapshot {
+        address: record.address(),
+        displaced: match record.displaced.get() {
+            Displaced::Word(displaced) if !word.has_bias() => Some(displaced),
+            Displaced::Reentry if !word.has_bias() => Some(MarkWord(0)),
+            _ => None,
+        },
+    });
+    let mut records: Vec<_> = newest_first.collect();
+    records.reverse();
+    records
+}
+
+impl MonitorSnapshot {
+    fn of(shared: &Shared, monitor: &Monitor) -> Self {
+        let queues = lock(&monitor.queues);
+        let ids = |queue: &VecDeque<Link<ThreadState>>| queue.iter().map(|thread| thread.id()).collect();
+        Self {
+            address: Link::to(monitor).address(),
+            displaced: (!shared.vm.monitor_table).then(|| monitor.displaced.load()),
+            anonymous_owner: monitor.owner() == Owner::Anonymous,
+            recursions: monitor.recursions.get(),
+            entry_list: ids(&queues.entry),
+            contention_queue: ids(&queues.contention),
+            wait_set: ids(&queues.waiting),
+        }
+    }
+}
