@@ -111,11 +111,11 @@ impl MarkFormat {
         BitField::new(shift, self.bits.count() - shift)
     }
 
-    /// The bits that an address can use: x86-64 with five page-table levels has 56 for a process.
+    /// The bits that an address can use: 48, as a system maps nothing higher unless it is asked to.
     pub(super) const fn address_field(&self) -> BitField {
         match self.bits {
             Bits::B32 => BitField::new(0, 32),
-            Bits::B64 => BitField::new(0, 56),
+            Bits::B64 => BitField::new(0, 48),
         }
     }
 }

@@ -15,6 +15,7 @@ mod decode;
 mod encode;
 mod format;
 mod header;
+mod jol;
 mod parts;
 mod word;
 

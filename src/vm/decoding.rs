@@ -1,1 +1,85 @@
-//! Release differences in decoding.
+//! The VMs that may have written a header, for working out which one did.
+
+use super::{Bits, Release, Vm, VmError, VmSpec};
+
+/// The flags that change a mark word's format, each with its settings.
+const FORMAT_FLAGS: [[&str; 2]; 4] = [
+    ["-XX:+UseBiasedLocking", "-XX:-UseBiasedLocking"],
+    ["-XX:+UseCompactObjectHeaders", "-XX:-UseCompactObjectHeaders"],
+    ["-XX:LockingMode=1", "-XX:LockingMode=2"],
+    ["-XX:+UseObjectMonitorTable", "-XX:-UseObjectMonitorTable"],
+];
+const UNLOCK: [&str; 2] = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions"];
+
+/// A VM that agrees with everything a spec names.
+#[derive(Clone, Debug)]
+pub(crate) struct Completion {
+    pub vm: Vm,
+    /// The flags that it needs beyond those named.
+    pub added_flags: Vec<&'static str>,
+}
+
+impl VmSpec {
+    /// Every VM that this spec leaves open, as far as mark words differ, oldest first.
+    pub(crate) fn completions(&self) -> Result<Vec<Completion>, VmError> {
+        let releases: Vec<_> = self.release.map_or_else(|| Release::all().collect(), |release| vec![release]);
+        let sizes = self.bits.map_or_else(|| vec![Bits::B64, Bits::B32], |bits| vec![bits]);
+        let (mut all, mut refusal) = (Vec::new(), None);
+        for release in releases {
+            for &bits in &sizes {
+                match self.completions_on(release, bits) {
+                    Ok(completions) => all.extend(completions),
+                    Err(error) => _ = refusal.get_or_insert(error),
+                }
+            }
+        }
+        refusal.filter(|_| all.is_empty()).map_or(Ok(all), Err)
+    }
+
+    fn completions_on(&self, release: Release, bits: Bits) -> Result<Vec<Completion>, VmError> {
+        let resolve = |flags: &[&str]| {
+            let other_options = UNLOCK.map(String::from).to_vec();
+            let mut base = Self { release: Some(release), bits: Some(bits), flags: Vec::new(), other_options };
+            flags.iter().try_for_each(|flag| base.add_flag(flag))?;
+            self.over(&base).resolve_with_notes()
+        };
+        let (vm, notes) = resolve(&[])?;
+        let mut completions = vec![Completion { vm, added_flags: Vec::new() }];
+        for settings in FORMAT_FLAGS {
+            for index in 0..completions.len() {
+                for flag in settings {
+                    let added_flags = [completions[index].added_flags.as_slice(), &[flag]].concat();
+                    // A further note means that the flag is ignored, or that it overrules a named one.
+                    if let Ok((vm, more_notes)) = resolve(&added_flags)
+                        && more_notes.len() <= notes.len()
+                        && completions.iter().all(|known| known.vm != vm)
+                    {
+                        completions.push(Completion { vm, added_flags });
+                    }
+                }
+            }
+        }
+        Ok(completions)
+    }
+}
+
+impl Vm {
+    /// One 64-bit VM for each common format of the mark word, oldest first.
+    pub(crate) fn specimens() -> impl Iterator<Item = Self> {
+        ["8", "23", "25", "25 -XX:+UseCompactObjectHeaders"].into_iter().filter_map(|vm| vm.parse().ok())
+    }
+
+    /// Whether thin locks work as they do by default on this release.
+    pub(crate) fn has_default_thin_locking(&self) -> bool {
+        self.thin_locking == self.release.default_thin_locking()
+    }
+}
+
+/// `8-17`, `25` or `8-11, 17` for releases in ascending order.
+pub(crate) fn release_ranges(releases: &[Release]) -> String {
+    let ranges = releases.chunk_by(|a, b| a.number() + 1 == b.number()).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(", ")
+}

@@ -15,9 +15,14 @@ pub fn write_jol_banner(out: &mut dyn Write, vm: &Vm) -> io::Result<()> {
 /// Writes one block for an object of `class`. The class word is not known, so its row says `N/A`.
 pub fn write_jol_rows(out: &mut dyn Write, class: &str, word: MarkWord, header: &Header, vm: &Vm) -> io::Result<()> {
     writeln!(out, "{} object internals:", printable(class))?;
+    write_rows(out, word, vm, &format!(" ({})", annotation(Hex::word(word.0, vm.bits), header, vm)))
+}
+
+/// The column heads and the rows, with `suffix` after the mark.
+pub(super) fn write_rows(out: &mut dyn Write, word: MarkWord, vm: &Vm, suffix: &str) -> io::Result<()> {
     writeln!(out, "OFF  SZ   TYPE DESCRIPTION               VALUE")?;
     let (mark, size) = (Hex::word(word.0, vm.bits), vm.word_size());
-    writeln!(out, "  0 {size:3}        (object header: mark)     {mark} ({})", annotation(mark, header, vm))?;
+    writeln!(out, "  0 {size:3}        (object header: mark)     {mark}{suffix}")?;
     match vm.class_word_size() {
         0 => Ok(()),
         class_size => writeln!(out, "{size:3} {class_size:3}        (object header: class)    N/A"),

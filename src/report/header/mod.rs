@@ -1,11 +1,20 @@
 //! Reports on decoded headers, shared by `decode`, `encode`, `live` and `inspect`.
 
+mod decoded;
+mod decoded_json;
 mod diagram;
+mod encoded;
 mod jol;
 mod json;
+mod legend;
+mod timeline;
 mod wording;
 
+pub use decoded::write_decoded;
+pub use decoded_json::write_decoded_json;
 pub use diagram::write_diagram;
+pub use encoded::Encoded;
 pub use jol::{write_jol_banner, write_jol_rows};
 pub use json::HeaderJson;
+pub use legend::{write_legend, write_legend_json};
 pub use wording::{meaning, painted_state, state_style, summary};

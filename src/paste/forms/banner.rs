@@ -1,0 +1,57 @@
+//! Lines that describe the VM: JOL's banner, our own, `java -version`, and an IDE's command line.
+
+use crate::paste::findings::{Banner, Findings};
+use crate::paste::text::{Cursor, Gap};
+use crate::vm::{Bits, Release, Vm};
+
+/// How far the raw text is searched from a keyword.
+const REACH: usize = 400;
+
+pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    if let Some(banner) = banner(at, found.text) {
+        if found.banners.last().is_none_or(|(_, last)| *last != banner) {
+            found.banners.push((at.place, banner));
+        }
+    } else {
+        let release = release(at, found.text).filter(|release| !release.is_newer_than_known())?;
+        if found.releases.iter().all(|(known, _)| *known != release) {
+            found.releases.push((release, at.place.line));
+        }
+    }
+    Some(at.next())
+}
+
+fn banner(at: Cursor, text: &str) -> Option<Banner> {
+    let bits = |at: Cursor, after: &[&str]| at.next().after(after).and_then(|_| at.text.parse::<Bits>().ok());
+    if let Some(size) = at.after(&["running"]) {
+        bits(size, &["bit", "HotSpot"]).map(Banner::Bits)
+    } else if let Some(size) = at.after(&["VM", "mode"]) {
+        bits(size, &["bits"]).map(Banner::Bits)
+    } else if let Some(name) = at.after(&["VM", "modelled", "JDK"]) {
+        let line = from(name, text).lines().next()?;
+        let in_name = |word: &&str| word.starts_with(['-']) || word.parse::<u8>().is_ok();
+        line.split_whitespace().take_while(in_name).collect::<Vec<_>>().join(" ").parse::<Vm>().ok().map(Banner::Vm)
+    } else {
+        at.after(&["Lilliput", "VM", "detected"]).map(|_| Banner::Compact)
+    }
+}
+
+/// Prose that mentions a release proves nothing, so only what a tool printed counts.
+fn release(at: Cursor, text: &str) -> Option<Release> {
+    let version = if at.is_any(&["java", "openjdk"]) && at.next().is("version") {
+        Some(at.ahead(2)).filter(|version| version.gap.has(Gap::OTHER)).map(|version| from(version, text))?
+    } else if at.is("bin") && at.next().is("java") && !at.next().gap.has(Gap::SPACE) {
+        let end = at.place.at as usize;
+        let path = text[text.ceil_char_boundary(end.saturating_sub(REACH))..end].rsplit(char::is_whitespace).next()?;
+        let folders = path.rsplit(['/', '\\']);
+        folders.filter_map(|folder| folder.split_once("jdk")).map(|(_, rest)| rest.trim_start_matches('-')).next()?
+    } else {
+        return None;
+    };
+    Release::from_version(version.split(|c: char| !c.is_ascii_digit() && c != '.').next()?)
+}
+
+fn from<'a>(at: Cursor, text: &'a str) -> &'a str {
+    let rest = &text[at.place.at as usize..];
+    &rest[..rest.floor_char_boundary(REACH)]
+}

@@ -1,0 +1,77 @@
+//! A mark as binary digits in any grouping, most significant first.
+//!
+//! ```text
+//! 00000000 00000000 00000000 00000000 00011111 11101011 11010000 00000101
+//! ```
+
+use super::words::{in_either_order, is_labelled_otherwise};
+use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::problem::Cause;
+use crate::paste::shape::Shape;
+use crate::paste::text::{Cursor, Gap};
+
+const MOST_GROUPS: usize = 160;
+
+pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    if !at.is_binary() || (at.previous().is_binary() && at.gap.is_plain_in_line()) {
+        return None;
+    }
+    let mut count = line_length(at);
+    let below = at.ahead(count);
+    // A wrapped line goes on below. Two lines of 32 are more likely two values.
+    if digits(at, count) != 32 && below.is_binary() && below.gap.is_plain() {
+        let joined = count + line_length(below);
+        if word(at, count).is_none() && word(at, joined).is_some() {
+            count = joined;
+        }
+    }
+    let value = |start: Cursor, count| start.onward(count).fold(0, |value, group| group.append_to(value, 1));
+    let sighting = match (word(at, count), digits(at, count)) {
+        (Some((start, groups)), _) => {
+            let value = value(start, groups);
+            let is_bytes = start.onward(groups).all(|group| group.len() == start.len());
+            Ok(if is_bytes {
+                in_either_order(at.place, value, found)
+            } else {
+                Sighting::new(at.place, value, Shape::Word64)
+            })
+        }
+        (None, 32) if at.len() >= 4 => Ok(match value(at, count) as u32 {
+            // No lock record lies on so round an address: this is JOL's column, in memory order.
+            half if half != 0 && half.is_multiple_of(1 << 16) => {
+                Sighting { source: Source::Reversed, ..Sighting::new(at.place, half.swap_bytes().into(), Shape::Half) }
+            }
+            half => Sighting::new(at.place, half.into(), Shape::Half),
+        }),
+        (None, digits @ 40..) if at.onward(count).any(|group| group.len() >= 4) => Err(Cause::BinaryDigits(digits)),
+        _ => return None,
+    };
+    let is_whole = sighting.as_ref().is_ok_and(|sighting| sighting.shape != Shape::Half);
+    if !is_labelled_otherwise(at, if is_whole { u64::MAX } else { 0 }) {
+        found.add_or_refuse(Footing::Loose, at.place, sighting);
+    }
+    Some(at.ahead(count))
+}
+
+/// The number of groups from `at` to the end of their line.
+fn line_length(at: Cursor) -> usize {
+    1 + at.next().onward(MOST_GROUPS).take_while(|group| group.is_binary() && group.gap.is_plain_in_line()).count()
+}
+
+fn digits(at: Cursor, groups: usize) -> usize {
+    at.onward(groups).map(|group| group.len()).sum()
+}
+
+/// The groups that make 64 digits, without a counter or a time stamp's end beside them.
+fn word(at: Cursor, count: usize) -> Option<(Cursor, usize)> {
+    let is_stray = |group: Cursor| group.len() < 4;
+    let (first, last) = (usize::from(is_stray(at)), usize::from(is_stray(at.ahead(count - 1))));
+    let trims = [(0, 0), (first, 0), (0, last), (first, last)];
+    trims.into_iter().find_map(|(front, back)| {
+        let (start, groups) = (at.ahead(front), count.checked_sub(front + back)?);
+        let is_even = start.onward(groups).all(|group| group.len() == start.len());
+        // With a digit lost from the mark, a counter beside it would make the number up.
+        let has_counter = is_stray(start) && start.next().gap.has(Gap::WIDE) && !start.ahead(2).gap.has(Gap::WIDE);
+        (digits(start, groups) == 64 && (is_even || (front + back == 0 && !has_counter))).then_some((start, groups))
+    })
+}

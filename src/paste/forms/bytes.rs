@@ -1,0 +1,120 @@
+//! Bare bytes in memory order: `05 08 00 19 da 7f 00 00`, with or without `0x` and commas.
+
+use crate::paste::findings::{Findings, Footing, Sighting};
+use crate::paste::likelihood;
+use crate::paste::problem::Cause;
+use crate::paste::shape::Shape;
+use crate::paste::text::{Cursor, Gap, Place};
+
+/// The most bytes that are read at once; the rest of a longer line is skipped.
+const MOST_BYTES: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Bytes {
+    /// The last byte that was read.
+    last: Option<Place>,
+    /// What the lines straight after a header have turned out to be.
+    run: Run,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Run {
+    #[default]
+    Unknown,
+    Marks,
+    OneObject,
+}
+
+impl Bytes {
+    pub(super) fn read<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        if !at.is_byte() {
+            return None;
+        }
+        let follows = self.last == Some(at.previous().place) && continues(at);
+        if follows && !at.gap.has(Gap::LINE) {
+            self.last = Some(at.place);
+            return Some(at.next());
+        }
+        if !follows && is_other_number(at) {
+            return None;
+        }
+        let (mut count, mut all_rows) = (0, true);
+        // Lines are joined until they make whole words, and a short last line is the class word.
+        loop {
+            let length = line_length(at.ahead(count), MOST_BYTES - count);
+            (count, all_rows) = (count + length, all_rows && length == 4);
+            let next = at.ahead(count);
+            let is_whole = count >= 8 && count % 4 == 0;
+            if count == MOST_BYTES || !continues(next) || (is_whole && !(4..8).contains(&line_length(next, 8))) {
+                break;
+            }
+        }
+        // Four bytes a line are JOL's VALUE column.
+        if count < 4 || all_rows || (count < 8 && line_length(at, 8) == 4) {
+            return None;
+        }
+        let bytes: Vec<_> = at.onward(count).map(|byte| byte.append_to(0, 4) as u8).collect();
+        self.last = Some(at.ahead(count - 1).place);
+        match sighting(at.place, &bytes) {
+            Ok(sighting) if follows => self.add_following(sighting, found),
+            Err(_) if follows && self.run == Run::OneObject => {}
+            sighting => {
+                self.run = Run::Unknown;
+                found.add_or_refuse(Footing::Loose, at.place, sighting);
+            }
+        }
+        Some(at.ahead(count))
+    }
+
+    /// A line under a header is another header, or more of the same object.
+    fn add_following(&mut self, sighting: Sighting, found: &mut Findings) {
+        match self.run {
+            Run::Marks => found.add(Footing::Loose, sighting),
+            Run::OneObject => {}
+            Run::Unknown if likelihood::is_unmistakable(sighting.word) => {
+                self.run = Run::Marks;
+                found.add(Footing::Loose, sighting);
+            }
+            Run::Unknown if likelihood::is_mark(sighting.word) => {
+                found.refuse(Footing::Loose, sighting.place, Cause::MarkOrClass);
+            }
+            Run::Unknown => {
+                self.run = Run::OneObject;
+                found.leave_out(sighting.place.line);
+            }
+        }
+    }
+}
+
+fn sighting(place: Place, bytes: &[u8]) -> Result<Sighting, Cause> {
+    if !bytes.len().is_multiple_of(4) {
+        return Err(Cause::ByteCount(bytes.len()));
+    }
+    let mut sighting = Sighting::in_memory(place, bytes, Shape::Bytes)?;
+    let backward = sighting.word.swap_bytes();
+    if !likelihood::is_classic(sighting.word) && likelihood::is_classic(backward) && !backward.is_multiple_of(256) {
+        sighting.shape = Shape::BackwardBytes;
+    }
+    Ok(sighting)
+}
+
+/// Whether `at` is a byte that goes on from the one before, on its line or the next.
+fn continues(at: Cursor) -> bool {
+    let is_alike = at.is_byte() && at.is_prefixed() == at.previous().is_prefixed();
+    is_alike && at.gap.is_plain() && at.row <= at.previous().row + 1 && !is_part_of_time(at.next())
+}
+
+/// The number of bytes from `at` to the end of their line.
+fn line_length(at: Cursor, limit: usize) -> usize {
+    1 + at.next().onward(limit - 1).take_while(|&byte| continues(byte) && !byte.gap.has(Gap::LINE)).count()
+}
+
+/// Whether two digits before the bytes are a time's seconds, or a column of their own.
+fn is_other_number(at: Cursor) -> bool {
+    let is_set_apart = at.next().gap.has(Gap::WIDE) && !at.ahead(2).gap.has(Gap::WIDE) && !at.next().gap.has(Gap::LINE);
+    is_part_of_time(at) || (at.is_decimal() && is_set_apart && at.ahead(4).is_byte())
+}
+
+fn is_part_of_time(at: Cursor) -> bool {
+    [Gap::COLON, Gap::DOT, Gap::MINUS, Gap::SLASH].contains(&at.gap) && at.is_decimal() && at.previous().is_decimal()
+}

@@ -1,0 +1,98 @@
+//! What debuggers and hex dumpers share: lines of bytes at rising addresses.
+
+use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::likelihood;
+use crate::paste::problem::Cause;
+use crate::paste::shape::Shape;
+use crate::paste::text::Place;
+
+/// The longest header.
+const HEADER: u64 = 16;
+/// The most bytes that a dumper puts on one line.
+const LONGEST_LINE: u64 = 256;
+
+/// One line of a dump.
+pub(super) struct Line {
+    pub place: Place,
+    /// The shown line that it is on.
+    pub row: u32,
+    pub address: u64,
+    /// Its bytes in memory order; none if they cannot be told.
+    pub bytes: Vec<u8>,
+    /// The bytes in one of its values.
+    pub unit: usize,
+}
+
+/// What the command before a dump shows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// No command was pasted.
+    #[default]
+    Unknown,
+    Object,
+    /// A stack, code, or the inside of the object before.
+    Other,
+}
+
+/// Gathers lines into dumps. A dump's first bytes are a header; where its next object starts is
+/// not known, so nothing else in it is taken for one.
+#[derive(Default)]
+pub(super) struct Dumps {
+    /// The dump being read, as its first line with the later ones' bytes added.
+    open: Option<(Line, Subject)>,
+    /// The shown line, the address and the end address of its last line.
+    last: (u32, u64, u64),
+    /// The start of the dump before it.
+    earlier: Option<u64>,
+    next_subject: Subject,
+}
+
+impl Dumps {
+    /// A command: the next line starts a dump, wherever it is.
+    pub(super) fn start(&mut self, subject: Subject, found: &mut Findings) {
+        self.finish(found);
+        self.next_subject = subject;
+    }
+
+    pub(super) fn push(&mut self, line: Line, found: &mut Findings) {
+        let end = line.address.saturating_add(line.bytes.len() as u64);
+        let (last_row, last_address, last_end) = std::mem::replace(&mut self.last, (line.row, line.address, end));
+        // `od` counts in octal, and a `*` line stands for any number of repeats.
+        let rises = line.address > last_address
+            && match line.row.saturating_sub(last_row) {
+                0 | 1 => line.address - last_address <= LONGEST_LINE,
+                2 => found.text[..line.place.at as usize].trim_end_matches(['\r', '\n']).ends_with('*'),
+                _ => false,
+            };
+        if let Some((first, _)) = self.open.as_mut().filter(|_| rises || line.address == last_end) {
+            let is_contiguous = first.address.checked_add(first.bytes.len() as u64) == Some(line.address);
+            if is_contiguous && (first.bytes.len() as u64) < LONGEST_LINE {
+                first.bytes.extend(line.bytes);
+            }
+            return;
+        }
+        self.finish(found);
+        let offset = self.earlier.replace(line.address).and_then(|start| line.address.checked_sub(start));
+        let mut subject = std::mem::take(&mut self.next_subject);
+        if subject != Subject::Other && offset.is_some_and(|offset| (1..HEADER).contains(&offset)) {
+            found.leave_out(line.place.line);
+            (subject, self.earlier) = (Subject::Other, offset.map(|offset| line.address - offset));
+        }
+        self.open = Some((line, subject));
+    }
+
+    pub(super) fn finish(&mut self, found: &mut Findings) {
+        let Some((Line { place, address, bytes, unit, .. }, subject)) = self.open.take() else { return };
+        let shape = if unit == 8 || address > u32::MAX.into() { Shape::Bytes } else { Shape::Memory };
+        let source = Source::Dump { address: Some(address), has_more: bytes.len() as u64 >= 2 * HEADER };
+        let sighting = match () {
+            () if subject == Subject::Other => return,
+            () if bytes.is_empty() => Err(Cause::UnknownUnit),
+            () if !address.is_multiple_of(8) => Err(Cause::Misaligned(address)),
+            () => Sighting::in_memory(place, &bytes, shape).map(|sighting| Sighting { source, ..sighting }),
+        };
+        let looks_right = sighting.as_ref().is_ok_and(|sighting| likelihood::is_mark(sighting.word));
+        let footing = if subject == Subject::Object || looks_right { Footing::Firm } else { Footing::Loose };
+        found.add_or_refuse(footing, place, sighting);
+    }
+}

@@ -1,0 +1,151 @@
+//! Puts JOL's four-byte rows together into headers.
+//!
+//! A 64-bit mark spans two rows. Pairing the wrong two gives a word that looks fine, so rows pair
+//! only where nothing suggests that two threads printed at once.
+
+use crate::paste::findings::{ClassBytes, Findings, Footing, Sighting, Source, Title};
+use crate::paste::problem::Cause;
+use crate::paste::shape::Shape;
+use crate::paste::text::Place;
+
+/// The longest header, with an array's length, in rows.
+const MOST_ROWS: usize = 5;
+/// After half a mark, this many orderly blocks show that its other half is not coming.
+const CALM: usize = 2;
+/// The most blocks that are held back, and the most rows that one keeps.
+const MOST_HELD: usize = 64;
+
+pub(super) struct Row {
+    pub place: Place,
+    /// The shown lines that it starts and ends on.
+    pub lines: (u32, u32),
+    pub offset: Option<u8>,
+    pub value: Result<u32, Cause>,
+}
+
+/// The rows from one at offset 0 up to the next.
+struct Block {
+    rows: Vec<Row>,
+    title: Option<Title>,
+    frame: u32,
+    /// Whether its first row came straight after another block's first.
+    crowded: bool,
+}
+
+impl Block {
+    fn count(&self, offset: u8) -> usize {
+        self.rows.iter().filter(|row| row.offset == Some(offset)).count()
+    }
+
+    /// Whether it has a second half that may not be its own.
+    fn is_tangled(&self) -> bool {
+        let in_place = self.rows.get(1).is_some_and(|row| row.offset == Some(4)) && !self.crowded;
+        self.count(0) > 0 && self.count(4) > usize::from(in_place)
+    }
+
+    fn sighting(&self, text: &str) -> Result<Option<Sighting>, (Place, Cause)> {
+        let first = &self.rows[0];
+        let numbered = self.rows.iter().any(|row| row.offset.is_some());
+        match first.offset {
+            Some(4) if first.value.is_ok() => return Err((first.place, Cause::FirstHalfMissing)),
+            Some(1..) => return Ok(None),
+            _ => {}
+        }
+        let mut values = [0; MOST_ROWS];
+        let mut count = 0;
+        for (index, row) in self.rows.iter().enumerate().take(MOST_ROWS) {
+            match &row.value {
+                _ if row.offset.is_some_and(|offset| usize::from(offset) != 4 * index) => break,
+                Ok(value) => (values[index], count) = (u64::from(*value), index + 1),
+                Err(Cause::NoValue | Cause::NotAvailable) if index >= 2 => break,
+                Err(cause) => return Err((row.place, cause.clone())),
+            }
+        }
+        let [low, high, third, fourth, _] = values;
+        // Unnumbered rows may each be the start of another object: 01 00 00 00, 05 00 00 00, ...
+        if !numbered && (self.rows.len() > MOST_ROWS || (low < 0x800 && (1..0x10000).contains(&high))) {
+            return Err((first.place, Cause::UnnumberedRows));
+        }
+        let is_array = self.title.map(|title| title.name(text).starts_with('['));
+        let shape = match (count, is_array) {
+            (1, _) => Shape::Half,
+            (2, _) | (3, Some(true)) if numbered => Shape::ShortHeader,
+            (2, _) | (3, None | Some(true)) => Shape::LikelyLongHeader,
+            _ => Shape::LongHeader,
+        };
+        let class = match (count, is_array) {
+            _ if count < 3 || self.count(8) > 1 => ClassBytes::Absent,
+            (3, _) | (4, Some(true)) => ClassBytes::Stated4(third as u32),
+            (4, None) => ClassBytes::Following8(third | fourth << 32),
+            _ => ClassBytes::Stated8(third | fourth << 32),
+        };
+        let source = Source::Jol { title: self.title, annotation: None };
+        Ok(Some(Sighting { place: first.place, word: low | high << 32, shape, class, source }))
+    }
+}
+
+pub(super) struct RowBlocks {
+    footing: Footing,
+    /// The block being read, after those that wait on a half mark before them.
+    held: Vec<Block>,
+}
+
+impl RowBlocks {
+    pub(super) fn new(footing: Footing) -> Self {
+        Self { footing, held: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, row: Row, found: &mut Findings) {
+        let frame = found.frame.serial;
+        let mut crowded = false;
+        if let Some(block) = self.held.last_mut().filter(|block| block.frame == frame)
+            && let Some(last) = block.rows.last()
+        {
+            let is_adjacent = row.lines.0 <= last.lines.1 + 1;
+            if row.offset.map_or(is_adjacent, |offset| offset > 0 && (is_adjacent || last.offset.is_some())) {
+                if block.rows.len() < MOST_HELD {
+                    block.rows.push(row);
+                } else {
+                    block.rows[MOST_HELD - 1] = row;
+                }
+                return;
+            }
+            crowded = is_adjacent && last.offset == Some(0) && last.value.is_ok();
+        }
+        if !self.awaits_a_half() {
+            self.release(found);
+        }
+        let title = if self.footing == Footing::Firm { found.frame.title.take() } else { None };
+        self.held.push(Block { rows: vec![row], title, frame, crowded });
+    }
+
+    pub(super) fn finish(mut self, found: &mut Findings) {
+        self.release(found);
+    }
+
+    fn awaits_a_half(&self) -> bool {
+        let total = |offset| self.held.iter().map(|block| block.count(offset)).sum::<usize>();
+        let orderly = self.held.iter().rev().take_while(|block| block.count(4) == 1 && !block.is_tangled());
+        self.held.len() < MOST_HELD && total(0) > total(4) && orderly.count() < CALM
+    }
+
+    fn release(&mut self, found: &mut Findings) {
+        // A second half with no first, after a first with no second, is that one's.
+        let is_stray = |(index, block): (usize, &Block)| index > 0 && block.count(0) == 0 && block.count(4) > 0;
+        let last_tangled = self.held.iter().enumerate().rposition(|entry| entry.1.is_tangled() || is_stray(entry));
+        let (tangled, orderly) = self.held.split_at(last_tangled.map_or(0, |index| index + 1));
+        let rows = || tangled.iter().flat_map(|block| &block.rows);
+        if let (Some(first), Some(last)) = (rows().next(), rows().next_back()) {
+            let offsets: Vec<_> = rows().filter_map(|row| row.offset).take(8).map(|at| at.to_string()).collect();
+            let cause = Cause::Interleaved { last_line: last.place.line, offsets: offsets.join(", ") };
+            found.refuse(self.footing, first.place, cause);
+        }
+        for block in orderly {
+            match block.sighting(found.text) {
+                Ok(sighting) => sighting.into_iter().for_each(|sighting| found.add(self.footing, sighting)),
+                Err((place, cause)) => found.refuse(self.footing, place, cause),
+            }
+        }
+        self.held.clear();
+    }
+}

@@ -1,0 +1,36 @@
+//! The lines of a thread dump or a crash report that give a thread's address.
+//!
+//! ```text
+//! "main" #1 prio=5 os_prio=31 tid=0x00007fda19000800 nid=0x1c03 runnable
+//! 0x00007fda19000800 JavaThread "main" [_thread_blocked, id=7171]
+//! ```
+
+use crate::paste::findings::Findings;
+use crate::paste::text::{Cursor, Gap};
+
+/// How far from the address a name is looked for.
+const REACH: usize = 1024;
+const QUOTES: [char; 3] = ['"', '“', '”'];
+
+pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    let (text, here) = (found.text, at.place.at as usize);
+    if at.is("tid") && at.next().is_prefixed() && at.next().gap.has(Gap::EQUALS) {
+        let before = &text[text.ceil_char_boundary(here.saturating_sub(REACH))..here];
+        let before = html_escape::decode_html_entities(before.rsplit("tid=").next()?);
+        let (before, between) = before.rsplit_once(QUOTES)?;
+        // A name may hold quotes, but its opening one follows no letter.
+        let opens = |&(at, _): &(usize, &str)| !before[..at].trim_end_matches('\\').ends_with(char::is_alphanumeric);
+        let (start, quote) =
+            before.rmatch_indices(QUOTES).find(opens).or_else(|| before.match_indices(QUOTES).next())?;
+        if between.contains("prio=") || !between.contains('\n') {
+            found.threads.insert(at.next().hex()?, Some(before[start + quote.len()..].trim_end_matches('\\')));
+        }
+        Some(at.ahead(2))
+    } else if at.is("JavaThread") && at.previous().is_prefixed() {
+        let after = text[here..text.floor_char_boundary(here + REACH)].strip_prefix("JavaThread \"")?;
+        found.threads.insert(at.previous().hex()?, Some(after.lines().next()?.rsplit_once('"')?.0));
+        Some(at.next())
+    } else {
+        None
+    }
+}

@@ -1,0 +1,92 @@
+//! Which words look like marks, and which readings would be a coincidence.
+
+use std::sync::LazyLock;
+
+use crate::mark::{Header, LockState, MarkFormat, MarkWord};
+use crate::vm::Vm;
+
+static SPECIMENS: LazyLock<Vec<MarkFormat>> = LazyLock::new(|| Vm::specimens().map(|vm| MarkFormat::of(&vm)).collect());
+
+/// A smaller class id leaves the word below 2^48, where it can also be an address.
+const FIRST_TELLING_CLASS_ID: u32 = 64;
+/// Linux and macOS put stacks and the C heap above this; a class word and a small field stay below.
+const HIGH_ADDRESS: u64 = 1 << 40;
+/// One identity hash in a thousand is smaller.
+const SMALL_HASH: u32 = 1 << 21;
+
+/// The word as each common 64-bit VM reads it, leaving out the coincidences.
+fn readings(word: u64) -> impl Iterator<Item = Header> {
+    let headers = SPECIMENS.iter().filter_map(move |format| format.decode(MarkWord(word)).ok());
+    headers.filter(move |header| grave_doubt(header, word).is_none())
+}
+
+/// Whether the word is a mark on a 64-bit VM without compact headers.
+pub(super) fn is_classic(word: u64) -> bool {
+    readings(word).any(|header| header.class_id.is_none())
+}
+
+/// Whether the word is a mark on any 64-bit VM.
+pub(super) fn is_mark(word: u64) -> bool {
+    readings(word).next().is_some()
+}
+
+/// Whether the word is a compact header and no address.
+pub(super) fn has_class_id(word: u64) -> bool {
+    word > HIGH_ADDRESS && readings(word).any(|header| header.class_id >= Some(FIRST_TELLING_CLASS_ID))
+}
+
+pub(super) fn is_hashed(word: u64) -> bool {
+    readings(word).any(|header| header.state == LockState::Unlocked && header.hash.is_some())
+}
+
+/// Whether the word is a mark that could not be an aligned address instead.
+pub(super) fn is_no_address(word: u64) -> bool {
+    has_class_id(word) || readings(word).any(|header| !matches!(header.state, LockState::Thin | LockState::Marked))
+}
+
+/// Whether the word is a mark that a class word and a field would hardly ever look like.
+pub(super) fn is_unmistakable(word: u64) -> bool {
+    readings(word).any(|header| match header.state {
+        LockState::Thin | LockState::Marked => false,
+        _ if header.thread.or(header.pointer) >= Some(HIGH_ADDRESS) => true,
+        _ => {
+            header.age == Some(0) || (header.hash.or(header.class_id), header.thread.or(header.pointer)) == (None, None)
+        }
+    })
+}
+
+/// Whether `value` can be the address of a class on a 32-bit VM.
+pub(super) fn is_class_pointer(value: u32) -> bool {
+    value > 0xffff && value.is_multiple_of(4)
+}
+
+/// Why a reading all but never occurs. This outweighs a release's default flags.
+pub(super) fn grave_doubt(header: &Header, word: u64) -> Option<&'static str> {
+    if header.class_id == Some(0) {
+        Some("as a compact header it would have no class")
+    } else if header.hash.is_some_and(|hash| hash.is_multiple_of(SMALL_HASH)) {
+        Some("read otherwise, its hash would end in 21 zero bits")
+    } else if header.thread.or(header.pointer).is_some_and(|address| address.is_multiple_of(1 << 32)) {
+        Some("as an address it would end in 32 zero bits")
+    } else if header.state == LockState::Marked && header.pointer.is_none() && word > u32::MAX.into() {
+        Some("as one 64-bit word it would point nowhere")
+    } else {
+        None
+    }
+}
+
+/// Why a reading is rare. This only chooses among VMs that need equally few flags.
+pub(super) fn slight_doubt(header: &Header, word: u64) -> Option<&'static str> {
+    match header.state {
+        LockState::Thin if header.pointer.is_none() && header.age.is_none() => {
+            Some("under stack locking a zero word lasts only an instant")
+        }
+        LockState::Thin | LockState::Inflated if header.class_id.is_some_and(|id| id < FIRST_TELLING_CLASS_ID) => {
+            Some("as a compact header it would belong to one of the VM's first 63 classes")
+        }
+        LockState::Thin if header.hash.is_some_and(|hash| hash < SMALL_HASH) && word <= u32::MAX.into() => {
+            Some("as a lightweight lock its hash would be among the smallest 0.1%")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,93 @@
+//! Why part of a paste was not decoded.
+
+use std::fmt;
+
+use super::text::Place;
+
+/// Something that looks like a header and cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// The line, from 1; `None` if the whole input is meant.
+    pub line: Option<u32>,
+    pub cause: Cause,
+}
+
+impl Problem {
+    pub(super) fn at(place: Place, cause: Cause) -> Self {
+        Self { line: Some(place.line).filter(|&line| line > 0), cause }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        self.cause.fmt(f)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    #[error("the input is empty; give JOL's output, a dump, a mark's bytes or a 0x word")]
+    Empty,
+    #[error("the text is larger than 4 GiB; split it")]
+    TooLarge,
+    #[error(
+        "no header was found: the input has NUL bytes; give --binary for raw memory, \
+         or --encoding UTF-16LE for such text without a byte-order mark"
+    )]
+    NotText,
+    #[error("no header was found: no whole mark word is here; give JOL's output, a dump, a mark's bytes or a 0x word")]
+    NoHeader,
+    #[error(
+        "no header was found: the hex values here are addresses, or nothing shows that they are marks; \
+         if one is a mark, give it alone"
+    )]
+    OnlyAddresses,
+    #[error("'{0}' could be decimal or hex; write 0x{0} for hex, or '_mark: {0}' for decimal")]
+    UnknownRadix(String),
+    #[error("the header's value is N/A, as in a class's layout; JOL's ClassLayout.parseInstance(object) gives values")]
+    NotAvailable,
+    #[error("this header row has no whole value; paste it with its VALUE column")]
+    NoValue,
+    #[error(
+        "these are 32 bits, half of a 64-bit mark: bytes 4-7 are missing; \
+         paste them too, or give --bits 32 if the VM is 32-bit"
+    )]
+    HalfMark,
+    #[error("this row has bytes 4-7 of a mark, and the row at offset 0 is missing; paste both")]
+    FirstHalfMissing,
+    #[error("{row}'s hex column says {hex}, but its {column} column says {other}; paste it as JOL printed it")]
+    ColumnsDisagree { row: String, hex: String, column: &'static str, other: String },
+    #[error(
+        "rows of several objects are interleaved up to line {last_line} (offsets {offsets}), \
+         so the halves of a mark cannot be paired; print one object at a time"
+    )]
+    Interleaved { last_line: u32, offsets: String },
+    #[error(
+        "these rows have no offsets, so it is not clear which of them make one header; \
+         paste the OFFSET column, or put an empty line between headers"
+    )]
+    UnnumberedRows,
+    #[error("the mark has {0} hex digits, where JOL prints 16 (8 on a 32-bit VM); paste all of it")]
+    HexDigits(usize),
+    #[error("these are {0} binary digits, and a mark has 64 (32 with --bits 32); check for lost or extra digits")]
+    BinaryDigits(usize),
+    #[error("these are {0} bytes; give the 8 of a mark (4 with --bits 32), or a header of 12 or 16")]
+    ByteCount(usize),
+    #[error("this may be a mark, or the class word of the one before it; put an empty line before a mark")]
+    MarkOrClass,
+    #[error("{0:#018x} may be an address and not a mark; if it is a mark, write 'mark' before it or give it alone")]
+    MarkOrAddress(u64),
+    #[error("no object starts at {0:#x}, which is not a multiple of 8; dump from the object's own address")]
+    Misaligned(u64),
+    #[error("the dump does not show the width or byte order of its values; dump bytes, as with x/16xb or hexdump -C")]
+    UnknownUnit,
+    #[error("offset {offset} leaves no room for a mark in a file of {size} bytes")]
+    PastEnd { offset: u64, size: usize },
+    #[error("{blamed} cannot have written {word}: {reason}; the word fits {fitting}")]
+    Contradiction { word: String, blamed: String, reason: String, fitting: String },
+    #[error("{word} is not a mark word that HotSpot writes: {reason}; {advice}")]
+    Impossible { word: String, reason: String, advice: &'static str },
+}

@@ -1,0 +1,84 @@
+//! Explains a sighting that none of the VMs in question can have written.
+
+use std::cell::OnceCell;
+
+use super::candidates::{Candidates, VmSet, mark_of};
+use super::findings::Sighting;
+use super::infer::Inference;
+use super::likelihood;
+use super::problem::Cause;
+use super::shape::{Kind, Shape};
+use crate::mark::MarkFormat;
+use crate::vm::VmSpec;
+
+pub(super) struct Refusals<'a> {
+    inference: &'a Inference,
+    /// Every VM, whatever was named.
+    everyone: OnceCell<Option<Candidates>>,
+}
+
+impl<'a> Refusals<'a> {
+    pub fn new(inference: &'a Inference) -> Self {
+        Self { inference, everyone: OnceCell::new() }
+    }
+
+    pub fn cause(&self, sighting: &Sighting) -> Cause {
+        let candidates = &self.inference.candidates;
+        let (banner, scope) = self.inference.scope(sighting.place);
+        let within = self.inference.possible.and_then(|possible| (possible & scope).non_empty()).unwrap_or(scope);
+        let narrow = candidates.of_kinds(&[Kind::Narrow]);
+        if sighting.shape == Shape::Half && !within.without(narrow).is_empty() {
+            return Cause::HalfMark;
+        }
+        let digits = if matches!(sighting.shape, Shape::Half | Shape::Word32) { 8 } else { 16 };
+        let word = format!("0x{:0digits$x}", sighting.word);
+        let everyone =
+            self.everyone.get_or_init(|| Candidates::new(&VmSpec::default()).ok()).as_ref().unwrap_or(candidates);
+        let as_narrow = everyone.fitting(sighting, everyone.of_kinds(&[Kind::Narrow]));
+        let mut elsewhere = everyone.fitting(sighting, everyone.all());
+        if within.without(narrow).is_empty() {
+            elsewhere = elsewhere | as_narrow;
+        }
+        if elsewhere.is_empty() {
+            let advice = if likelihood::is_classic(sighting.word.swap_bytes()) {
+                "its bytes would be one in the other order: give bytes as they lie in memory, and a word with 0x"
+            } else if !as_narrow.is_empty() {
+                "give --bits 32 if the VM is 32-bit"
+            } else {
+                "check that it is the start of an object, and was copied whole"
+            };
+            let (vm, reason) = objection(candidates, sighting, within);
+            return Cause::Impossible { word, reason: format!("on {vm}, {reason}"), advice };
+        }
+
+        let fitting = everyone.describe(everyone.widened(everyone.plainest(elsewhere), elsewhere));
+        let by_banner = banner.map(|index| self.inference.banner_line(index));
+        let (blamed, reason) = match by_banner {
+            Some(line) if scope.is_empty() => {
+                (format!("the named VM ({})", named(candidates)), format!("the banner on line {line} contradicts it"))
+            }
+            Some(line) if !candidates.fitting(sighting, candidates.all()).is_empty() => {
+                (format!("the VM of the banner on line {line}"), objection(candidates, sighting, within).1)
+            }
+            _ => (format!("the named VM ({})", named(candidates)), objection(candidates, sighting, within).1),
+        };
+        Cause::Contradiction { word, blamed, reason, fitting }
+    }
+}
+
+fn named(candidates: &Candidates) -> String {
+    candidates.describe(candidates.plainest(candidates.all()))
+}
+
+/// The most ordinary VM of `within`, and why it cannot have written the sighting.
+fn objection(candidates: &Candidates, sighting: &Sighting, within: VmSet) -> (String, String) {
+    let shaped = candidates.fitting_shape(sighting, within);
+    let Some(member) = candidates.members(candidates.plainest(shaped)).next() else {
+        return (candidates.label(within.non_empty().unwrap_or(candidates.all())), sighting.shape.fact().to_owned());
+    };
+    let reason = match mark_of(sighting, Kind::of(&member.vm)).map(|word| MarkFormat::of(&member.vm).decode(word)) {
+        Some(Err(impossible)) => impossible.to_string(),
+        _ => "bytes 4-7 are no class pointer".to_owned(),
+    };
+    (format!("JDK {}", member.vm.release), reason)
+}

@@ -1,0 +1,92 @@
+//! What a reader should be told about a header, above all where JOL's annotation misleads.
+
+use super::candidates::Candidates;
+use super::entry::Reading;
+use super::findings::{Annotation, Sighting, Source};
+use super::threads::Threads;
+use crate::mark::{Header, LockState};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Remark {
+    #[error(
+        "JOL's \"hash: {shown:#010x}\" is wrong: it does not know that the hash moved in JDK 24. The hash is {hash:#010x}."
+    )]
+    WrongHash { shown: u64, hash: u32 },
+    #[error("JOL's \"hash:\" settles nothing: it reads the same bits on every JDK, and is wrong from 24.")]
+    UnprovenHash,
+    #[error("JOL's \"epoch: {shown}\" is wrong: it drops the epoch's low bit. The epoch is {epoch}.")]
+    WrongEpoch { shown: u8, epoch: u8 },
+    #[error("JOL's \"biased: {shown:#x}\" is the thread shifted right. In a thread dump, look for tid {thread:#x}.")]
+    ShiftedThread { shown: u64, thread: u64 },
+    #[error(
+        "JOL shows this word as a pointer, but on this VM a locked word keeps its hash and age and points nowhere."
+    )]
+    NoPointer,
+    #[error(
+        "The text in parentheses does not describe this word, so one of them was edited. The word is what was decoded."
+    )]
+    Edited,
+    #[error("The digits were read in memory order: most significant first, they would be no usual mark.")]
+    Reversed,
+    #[error("Only the dump's first object is decoded, as a dump does not say where the next one starts.")]
+    MoreInDump,
+    #[error("No class has id 0, so a VM with compact headers does not write this word for a real object.")]
+    NoClass,
+    #[error("The thread dumps give this tid to threads of different names, so none is named.")]
+    ReusedTid,
+    #[error(
+        "On JDK 8-13, CMS has two more uses for the word: in a promoted object it links to the next one, \
+         with the same low bits 11, and in a free block it holds the size."
+    )]
+    Cms,
+}
+
+pub(super) fn on(sighting: &Sighting, readings: &[Reading], candidates: &Candidates, threads: &Threads) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    let Some(first) = readings.first() else { return remarks };
+    match (sighting.source, readings) {
+        (Source::Jol { annotation: Some(annotation), .. }, [only]) => check(&annotation, only, &mut remarks),
+        (Source::Jol { annotation: Some(_), .. }, _) if first.header.state == LockState::Unlocked => {
+            remarks.push(Remark::UnprovenHash);
+        }
+        (Source::Reversed, _) => remarks.push(Remark::Reversed),
+        (Source::Dump { has_more: true, .. }, _) => remarks.push(Remark::MoreInDump),
+        _ => {}
+    }
+    let Header { state, class_id, thread, .. } = first.header;
+    remarks.extend((class_id == Some(0)).then_some(Remark::NoClass));
+    remarks.extend(thread.filter(|&tid| threads.is_reused(tid)).map(|_| Remark::ReusedTid));
+    if state == LockState::Marked && candidates.members(first.vms).any(|member| member.vm.release.has_cms()) {
+        remarks.push(Remark::Cms);
+    }
+    remarks
+}
+
+/// Holds JOL's annotation against the word.
+fn check(annotation: &Annotation, reading: &Reading, remarks: &mut Vec<Remark>) {
+    let (header, shown) = (reading.header, annotation.value);
+    let Some(state) = annotation.state else { return };
+    let mut is_edited = state != header.state || annotation.age.is_some_and(|age| Some(age) != header.age);
+    match header {
+        _ if is_edited => {}
+        Header { state: LockState::Unlocked, hash, .. } if shown != 0 && Some(shown) != hash.map(u64::from) => {
+            match hash.filter(|_| shown == u64::from(reading.format.hash_as_jol_reads_it(reading.word))) {
+                Some(hash) => remarks.push(Remark::WrongHash { shown, hash }),
+                // Under compact headers, JOL 0.16 takes nothing but the class for a hash.
+                None => is_edited = header.class_id.is_none(),
+            }
+        }
+        Header { thread: Some(thread), epoch: Some(epoch), .. } => {
+            let wrong_epoch = annotation.epoch.filter(|&shown| shown != epoch);
+            remarks.extend(wrong_epoch.map(|shown| Remark::WrongEpoch { shown, epoch }));
+            if shown != 0 && shown != thread {
+                is_edited = shown != reading.format.thread_as_jol_reads_it(reading.word);
+                remarks.extend((!is_edited).then_some(Remark::ShiftedThread { shown, thread }));
+            }
+        }
+        Header { state: LockState::Thin | LockState::Inflated, age: Some(_), .. } => remarks.push(Remark::NoPointer),
+        Header { pointer: Some(pointer), .. } => is_edited = ![0, pointer, reading.word.0].contains(&shown),
+        _ => {}
+    }
+    remarks.extend(is_edited.then_some(Remark::Edited));
+}

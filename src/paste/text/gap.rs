@@ -1,0 +1,143 @@
+//! What stands between two words: spaces, punctuation and markup.
+
+use std::ops::{BitOr, BitOrAssign};
+
+/// The kinds of character in a gap. Markup that shows as nothing leaves it empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gap(u16);
+
+impl Gap {
+    pub const NONE: Self = Self(0);
+    pub const SPACE: Self = Self(1);
+    /// A tab, or more than one space.
+    pub const WIDE: Self = Self(1 << 1);
+    pub const LINE: Self = Self(1 << 2);
+    pub const OPEN: Self = Self(1 << 3);
+    pub const CLOSE: Self = Self(1 << 4);
+    pub const COLON: Self = Self(1 << 5);
+    pub const EQUALS: Self = Self(1 << 6);
+    pub const MINUS: Self = Self(1 << 7);
+    pub const SLASH: Self = Self(1 << 8);
+    /// `[`, `{` or `<`.
+    pub const BRACKET: Self = Self(1 << 9);
+    pub const AT: Self = Self(1 << 10);
+    pub const DOT: Self = Self(1 << 11);
+    pub const DOLLAR: Self = Self(1 << 12);
+    /// Words in a script other than ASCII.
+    pub const PROSE: Self = Self(1 << 13);
+    /// Any other punctuation, such as commas, quotes and table bars.
+    pub const OTHER: Self = Self(1 << 14);
+
+    /// Whether it has any of `kinds`.
+    #[inline]
+    pub const fn has(self, kinds: Self) -> bool {
+        self.0 & kinds.0 != 0
+    }
+
+    /// Whether it only separates two items of a list, on one line or across a line's comment marks.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        let never = Self::OPEN | Self::CLOSE | Self::PROSE | Self::EQUALS | Self::COLON | Self::DOT;
+        let within_a_line = Self::MINUS | Self::SLASH | Self::BRACKET | Self::AT | Self::DOLLAR;
+        !self.has(never) && (self.has(Self::LINE) || !self.has(within_a_line))
+    }
+
+    /// Whether it separates two items of a list on one line.
+    #[inline]
+    pub fn is_plain_in_line(self) -> bool {
+        !self.has(Self::LINE) && self.is_plain()
+    }
+
+    pub(super) fn of(character: char) -> Self {
+        match character {
+            ' ' => Self::SPACE,
+            '\t' | '\u{3000}' => Self::SPACE | Self::WIDE,
+            '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Self::SPACE | Self::LINE,
+            '(' | '（' => Self::OPEN,
+            ')' | '）' => Self::CLOSE,
+            ':' | '：' => Self::COLON,
+            '=' => Self::EQUALS,
+            '-' | '\u{2010}'..='\u{2015}' | '\u{2212}' | '－' => Self::MINUS,
+            '/' => Self::SLASH,
+            '[' | '{' | '<' => Self::BRACKET,
+            '@' => Self::AT,
+            '.' | '…' => Self::DOT,
+            '$' => Self::DOLLAR,
+            '*' | '`' | '~' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => Self::NONE,
+            _ if character.is_whitespace() => Self::SPACE,
+            _ if character.is_alphanumeric() => Self::PROSE,
+            _ => Self::OTHER,
+        }
+    }
+}
+
+impl BitOr for Gap {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Gap {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// The longest tag, entity or escape that is looked for.
+const LONGEST_MARKUP: usize = 256;
+
+/// The piece of markup that `text` starts with: its length, and the gap that it shows as.
+pub(super) fn markup(text: &str) -> Option<(usize, Gap)> {
+    let text = &text[..text.floor_char_boundary(LONGEST_MARKUP)];
+    match text.as_bytes() {
+        [b'<', ..] => tag(text),
+        [b'&', ..] => entity(text),
+        // A log line or a string literal with its line ends escaped.
+        [b'\\', b'r', b'\\', b'n', ..] => Some((4, Gap::of('\n'))),
+        [b'\\', b'n', ..] => Some((2, Gap::of('\n'))),
+        [b'\\', b't', ..] => Some((2, Gap::of('\t'))),
+        // A terminal's colour code.
+        [0x1b, b'[', rest @ ..] => Some((3 + rest.iter().position(u8::is_ascii_alphabetic)?, Gap::NONE)),
+        _ => None,
+    }
+}
+
+fn tag(text: &str) -> Option<(usize, Gap)> {
+    let name = text[1..].trim_start_matches('/');
+    let name = &name[..name.find(|c: char| !c.is_ascii_alphanumeric())?];
+    let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let opens = !text.starts_with("</");
+    let gap = if is(&["span", "font", "code", "b", "i", "u", "s", "a", "em", "strong", "mark", "ins", "tt"]) {
+        Gap::NONE
+    } else if is(&["br", "p", "div", "li", "tr"]) && opens {
+        Gap::of('\n')
+    } else if is(&["p", "div", "li", "tr", "td", "th", "pre"]) {
+        Gap::SPACE
+    } else {
+        return None;
+    };
+    let end = text[1..].find(['>', '<', '\n']).filter(|&end| text.as_bytes()[1 + end] == b'>')?;
+    Some((end + 2, gap))
+}
+
+fn entity(text: &str) -> Option<(usize, Gap)> {
+    // A page that was escaped twice has `&amp;nbsp;`.
+    let inner = text.strip_prefix("&amp;").and_then(|rest| named(rest).map(|(length, gap)| (length + 5, gap)));
+    inner.or_else(|| named(&text[1..]).map(|(length, gap)| (length + 1, gap)))
+}
+
+/// An entity after its `&`.
+fn named(text: &str) -> Option<(usize, Gap)> {
+    let length = 1 + text.bytes().take(10).position(|byte| byte == b';')?;
+    if &text[..length] == "nbsp;" {
+        return Some((length, Gap::SPACE));
+    }
+    let written = format!("&{}", &text[..length]);
+    let shown = html_escape::decode_html_entities(&written);
+    let mut characters = shown.chars();
+    characters.next().filter(|_| characters.next().is_none()).map(|character| (length, Gap::of(character)))
+}

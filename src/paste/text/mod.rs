@@ -1,0 +1,13 @@
+//! Text as a stream of words and numbers.
+//!
+//! Everything between two words is reduced to a [`Gap`]. That is what makes wrapping vanish:
+//! comment marks, table bars, quotes, HTML and odd spaces are all just gaps.
+
+mod cursor;
+mod gap;
+mod lexer;
+mod token;
+
+pub(super) use cursor::{Cursor, walk};
+pub(super) use gap::Gap;
+pub(super) use token::{Place, Token};

@@ -1,0 +1,137 @@
+//! What happened between two headers, if they are one object's.
+
+use super::entry::Entry;
+use crate::mark::LockState::{self, Biasable, Biased, Inflated, Marked, Thin, Unlocked};
+
+/// What the paste shows about whether two headers are one object's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    Unknown,
+    SameAddress,
+    SameHash,
+    /// The later one is where the earlier one was forwarded to.
+    Forwarded,
+    OtherClass,
+    OtherHash,
+    OtherAddress,
+    /// The earlier one cannot turn into the later one.
+    Unreachable,
+}
+
+impl Identity {
+    pub fn is_other(self) -> bool {
+        matches!(self, Self::OtherClass | Self::OtherHash | Self::OtherAddress | Self::Unreachable)
+    }
+}
+
+/// One thing that turns an earlier header into a later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Biased,
+    Rebiased,
+    BiasReset,
+    NewEpoch,
+    Revoked,
+    Locked,
+    OtherLockRecord,
+    Released,
+    Inflated,
+    OtherMonitor,
+    Deflated,
+    Hashed,
+    Aged(u8),
+    Marked,
+}
+
+/// A header beside the one before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub identity: Identity,
+    /// Empty if nothing changed, or if the objects differ.
+    pub changes: Vec<Change>,
+    pub is_same_word: bool,
+}
+
+impl Step {
+    pub fn between(before: &Entry, after: &Entry) -> Self {
+        let identity = identity(before, after);
+        let changes = if identity.is_other() { Vec::new() } else { changes(before, after) };
+        Self { identity, changes, is_same_word: before.readings[0].word == after.readings[0].word }
+    }
+}
+
+fn differ<T: PartialEq>(before: Option<T>, after: Option<T>) -> bool {
+    before.zip(after).is_some_and(|(before, after)| before != after)
+}
+
+fn state(entry: &Entry) -> Option<LockState> {
+    entry.settled(|reading| Some(reading.header.state))
+}
+
+/// Whether the word holds a hash, where it has room for one.
+fn is_hashed(entry: &Entry) -> Option<bool> {
+    entry.settled(|reading| reading.header.age.map(|_| reading.header.hash.is_some()))
+}
+
+fn identity(before: &Entry, after: &Entry) -> Identity {
+    let both = [before, after];
+    let [class, later_class] = both.map(|entry| entry.settled(|reading| reading.class_word));
+    let [id, later_id] = both.map(|entry| entry.settled(|reading| reading.header.class_id));
+    let [hash, later_hash] = both.map(|entry| entry.settled(|reading| reading.header.hash));
+    let [age, later_age] = both.map(|entry| entry.settled(|reading| reading.header.age));
+    let had_bias = matches!(state(before), Some(Biasable | Biased));
+    // Taking over a stale bias resets the age; nothing else lowers it, and no hash is ever lost.
+    let is_unreachable =
+        (!had_bias && matches!(state(after), Some(Biasable | Biased)) && state(before) != Some(Marked))
+            || (is_hashed(before), is_hashed(after)) == (Some(true), Some(false))
+            || (!had_bias && later_age.is_some() && later_age < age);
+    let forwarded_to = before.settled(|reading| reading.header.pointer).filter(|_| state(before) == Some(Marked));
+    if differ(before.class_name, after.class_name) || differ(class, later_class) || differ(id, later_id) {
+        Identity::OtherClass
+    } else if differ(hash, later_hash) {
+        Identity::OtherHash
+    } else if is_unreachable {
+        Identity::Unreachable
+    } else if forwarded_to.is_some() && forwarded_to == after.address {
+        Identity::Forwarded
+    } else if hash.is_some() && hash == later_hash {
+        Identity::SameHash
+    } else if differ(before.address, after.address) {
+        Identity::OtherAddress
+    } else if before.address.is_some() && after.address.is_some() {
+        Identity::SameAddress
+    } else {
+        Identity::Unknown
+    }
+}
+
+fn changes(before: &Entry, after: &Entry) -> Vec<Change> {
+    let both = [before, after];
+    let [thread, later_thread] = both.map(|entry| entry.settled(|reading| reading.header.thread));
+    let [pointer, later_pointer] = both.map(|entry| entry.settled(|reading| reading.header.pointer));
+    let [epoch, later_epoch] = both.map(|entry| entry.settled(|reading| reading.header.epoch));
+    let [age, later_age] = both.map(|entry| entry.settled(|reading| reading.header.age));
+    let mut changes = Vec::from_iter(differ(epoch, later_epoch).then_some(Change::NewEpoch));
+    changes.extend(match state(before).zip(state(after)) {
+        Some((Biasable, Biased)) => &[Change::Biased][..],
+        Some((Biased, Biased)) if thread != later_thread => &[Change::Rebiased],
+        Some((Biased, Biasable)) => &[Change::BiasReset],
+        Some((Biasable | Biased, Unlocked)) => &[Change::Revoked],
+        Some((Biasable | Biased, Thin)) => &[Change::Revoked, Change::Locked],
+        Some((Biasable | Biased, Inflated)) => &[Change::Revoked, Change::Inflated],
+        Some((Unlocked, Thin)) => &[Change::Locked],
+        Some((Thin, Thin)) if differ(pointer, later_pointer) => &[Change::OtherLockRecord],
+        Some((Thin, Unlocked)) => &[Change::Released],
+        Some((Unlocked | Thin, Inflated)) => &[Change::Inflated],
+        Some((Inflated, Inflated)) if differ(pointer, later_pointer) => &[Change::OtherMonitor],
+        Some((Inflated, Unlocked)) => &[Change::Deflated],
+        Some((Inflated, Thin)) => &[Change::Deflated, Change::Locked],
+        Some((earlier, Marked)) if earlier != Marked => &[Change::Marked],
+        _ => &[],
+    });
+    changes.extend(((is_hashed(before), is_hashed(after)) == (Some(false), Some(true))).then_some(Change::Hashed));
+    changes.extend(
+        age.zip(later_age).and_then(|(age, later)| later.checked_sub(age)).filter(|&by| by > 0).map(Change::Aged),
+    );
+    changes
+}

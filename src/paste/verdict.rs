@@ -1,0 +1,97 @@
+//! The outcome of the inference, in terms that a report can show.
+
+use super::candidates::{Candidates, VmSet};
+use super::entry::Entry;
+use super::findings::{ClassBytes, Sighting};
+use super::infer::{Evidence, Inference};
+use super::shape::Kind;
+use crate::vm::{Bits, Release, VmSpec};
+
+/// What is known of the VM that wrote a paste.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// Such as `JDK 8-17, 64-bit, biased and stack locking`.
+    pub description: String,
+    /// The releases that remain.
+    pub releases: Vec<Release>,
+    pub bits: Option<Bits>,
+    pub compact_headers: Option<bool>,
+    pub evidence: Vec<Evidence>,
+    /// Flags that the headers need and the user did not name, contradictions, and what was left out.
+    pub notes: Vec<String>,
+}
+
+impl Verdict {
+    pub(super) fn new(inference: &Inference, sightings: &[Sighting], spec: &VmSpec, left_out: Option<u32>) -> Self {
+        let candidates = &inference.candidates;
+        let favoured = inference.favoured.non_empty().unwrap_or(candidates.all());
+        let vms = candidates.widened(favoured, inference.possible.unwrap_or(candidates.all()));
+        let mut notes = inference.notes.clone();
+        notes.extend(needed_flags(candidates, favoured, spec));
+        notes.extend(other_class_width(candidates, favoured, sightings, spec));
+        notes.extend(left_out.map(|line| {
+            format!("line {line} has a value that was not taken for a header; if it is a mark, decode it alone")
+        }));
+        let several = if inference.possible.is_none() { "several, among " } else { "" };
+        Self {
+            description: format!("{several}{}", candidates.describe(vms)),
+            releases: candidates.releases(vms),
+            bits: candidates.shared(vms, |vm| vm.bits),
+            compact_headers: candidates.shared(vms, |vm| vm.compact_headers),
+            evidence: inference.evidence.clone(),
+            notes,
+        }
+    }
+}
+
+/// The options that each of `set` needs beyond those named, without repeats.
+fn added_options(candidates: &Candidates, set: VmSet, names_bits: bool) -> Vec<String> {
+    let mut options = Vec::new();
+    for member in candidates.members(set) {
+        let narrow = (member.vm.bits == Bits::B32 && !names_bits).then_some("--bits 32");
+        let option = narrow.into_iter().chain(member.added_flags.iter().copied()).collect::<Vec<_>>().join(" ");
+        if !option.is_empty() && !options.contains(&option) {
+            options.push(option);
+        }
+    }
+    options
+}
+
+fn needed_flags(candidates: &Candidates, favoured: VmSet, spec: &VmSpec) -> Option<String> {
+    let (release, options) = (spec.release?, added_options(candidates, favoured, spec.bits.is_some()));
+    (!options.is_empty()).then(|| {
+        format!("with its default flags JDK {release} does not write this; it is read as with {}", options.join(" or "))
+    })
+}
+
+/// The width of the class word changes no mark, but the named flags may still contradict it.
+fn other_class_width(
+    candidates: &Candidates,
+    favoured: VmSet,
+    sightings: &[Sighting],
+    spec: &VmSpec,
+) -> Option<String> {
+    let named = candidates.shared(favoured, |vm| (Kind::of(vm), vm.class_word_size()))?;
+    let (sighting, shown) = sightings.iter().find_map(|sighting| match (sighting.class, named) {
+        (ClassBytes::Stated4(_), (Kind::Classic, 8)) => Some((sighting, 4)),
+        (ClassBytes::Stated8(_), (Kind::Classic, 4)) if spec.names_flag("UseCompressedClassPointers") => {
+            Some((sighting, 8))
+        }
+        _ => None,
+    })?;
+    Some(format!(
+        "the header on line {} has a class word of {shown} bytes, but the named flags give {}; the mark reads the same",
+        sighting.place.line, named.1
+    ))
+}
+
+pub(super) fn settling_option(candidates: &Candidates, entry: &Entry) -> String {
+    let vms: VmSet = entry.readings.iter().map(|reading| reading.vms).collect();
+    if candidates.shared(vms, |vm| vm.bits).is_none() {
+        "--bits 32 or --bits 64".to_owned()
+    } else if candidates.releases(vms).len() > 1 {
+        "--jdk N".to_owned()
+    } else {
+        added_options(candidates, vms, true).join(" or ")
+    }
+}

@@ -1,0 +1,58 @@
+//! One VM's bit layouts, by state.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::diagram::{bit_range, bit_row, look};
+use super::wording::painted_state;
+use crate::mark::{LockState, MarkFormat, Part, Segment};
+use crate::paste::Remark;
+use crate::report::data;
+use crate::report::palette::{self, paint};
+use crate::report::text::paragraph;
+use crate::vm::Vm;
+
+fn layouts(vm: &Vm) -> impl Iterator<Item = (LockState, Vec<Segment>)> {
+    let format = MarkFormat::of(vm);
+    LockState::ALL
+        .into_iter()
+        .filter(move |&state| format.has_state(state))
+        .map(move |state| (state, format.segments(state)))
+}
+
+fn note(vm: &Vm) -> Option<String> {
+    vm.release.has_cms().then(|| Remark::Cms.to_string())
+}
+
+pub fn write_legend(out: &mut dyn Write, width: usize, vm: &Vm) -> io::Result<()> {
+    paragraph(out, width, &paint("VM: ", palette::TITLE), &vm.describe_locking())?;
+    paragraph(out, width, "", "The most significant bit is first. A digit is fixed by the state; a dot is unused.")?;
+    for (state, segments) in layouts(vm) {
+        let symbol = |segment: &Segment, bit: u32| match segment.fixed {
+            Some(value) => char::from(b'0' + (value >> (bit - segment.shift) & 1) as u8),
+            None => look(segment.part).0,
+        };
+        let keys = segments.iter().filter(|segment| segment.part != Part::Unused).map(|segment| {
+            let (letter, name, style) = look(segment.part);
+            let letter = if segment.fixed.is_some() { String::new() } else { format!("{letter} = ") };
+            // No-break spaces keep a key on one line.
+            paint(format!("{letter}{name} {}", bit_range(segment)).replace(' ', "\u{a0}"), style)
+        });
+        writeln!(out, "\n{}\n  {}", painted_state(state), bit_row(&segments, symbol))?;
+        let mut wrapped = Vec::new();
+        paragraph(&mut wrapped, width, "  ", &keys.collect::<Vec<_>>().join(", "))?;
+        out.write_all(String::from_utf8_lossy(&wrapped).replace('\u{a0}', " ").as_bytes())?;
+    }
+    note(vm).map_or(Ok(()), |note| paragraph(out, width, "  ", &note))
+}
+
+pub fn write_legend_json(out: impl Write, vm: &Vm) -> io::Result<()> {
+    let field =
+        |it: &Segment| json!({"name": look(it.part).1, "shift": it.shift, "width": it.width, "value": it.fixed});
+    let state = |(state, segments): (LockState, Vec<Segment>)| json!({"state": state, "fields": segments.iter().map(field).collect::<Vec<_>>()});
+    data::json(
+        out,
+        &json!({"vm": vm, "states": layouts(vm).map(state).collect::<Vec<_>>(), "notes": Vec::from_iter(note(vm))}),
+    )
+}
