@@ -1,1 +1,28 @@
-//! HPROF heap dumps.
+//! Heap dumps: what their objects take, on the VM that wrote them and on others.
+//!
+//! A [`Census`] counts a [`Dump`] in one pass, without knowing any size. A [`Survey`] then works
+//! out the VM and lays the classes out, which gives a [`Histogram`] for any number of VMs.
+//! [`Duplicates`] and [`Reach`] read the dump again.
+
+mod catalog;
+mod census;
+mod duplicates;
+mod histogram;
+mod hprof;
+mod index;
+mod mode;
+mod reach;
+mod shapes;
+mod sizes;
+mod spacing;
+mod survey;
+mod tally;
+mod version;
+
+pub use census::Census;
+pub use duplicates::{Duplicates, Group, Kind, Value};
+pub use histogram::{Amount, Histogram, Order, Row};
+pub use hprof::{Dump, DumpError};
+pub use reach::Reach;
+pub use sizes::Bytes;
+pub use survey::{Shortfall, Survey};

@@ -21,7 +21,9 @@ mod class;
 mod grouped;
 mod placement;
 mod regions;
+mod statics;
 
 pub use array::ArrayLayout;
 pub use class::{ClassLayout, PlacedField};
 pub use regions::{Content, Footprint, Gap, Region};
+pub(crate) use statics::mirror_footprint;

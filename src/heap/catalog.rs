@@ -1,0 +1,144 @@
+//! The classes of a dump, and their names.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::hprof::{ClassDump, Elements, Id, number};
+use crate::shape::{ValueKind, type_name_of_descriptor};
+
+/// The most that names and classes may take in memory, roughly. The largest applications need
+/// a few hundred megabytes.
+const MAX_WEIGHT: usize = 2 << 30;
+/// What an entry of a map costs, with its share of free slots.
+const ENTRY_WEIGHT: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    text: Vec<u8>,
+    symbols: HashMap<Id, Range<u32>>,
+    names: HashMap<Id, Id>,
+    /// In the order of the file.
+    classes: Vec<ClassDump>,
+    index: HashMap<Id, usize>,
+    weight: usize,
+}
+
+/// Where an instance's record holds the value of a field.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    pub(super) kind: ValueKind,
+    offset: usize,
+    size: usize,
+}
+
+impl Slot {
+    #[inline]
+    pub(super) fn read(self, values: &[u8]) -> Option<u64> {
+        values.get(self.offset..self.offset + self.size).map(number)
+    }
+}
+
+impl Catalog {
+    pub(super) fn add_symbol(&mut self, id: Id, text: &[u8]) {
+        if self.admits(text.len()) {
+            let start = self.text.len() as u32;
+            self.text.extend_from_slice(text);
+            self.symbols.insert(id, start..self.text.len() as u32);
+        }
+    }
+
+    pub(super) fn name_class(&mut self, class: Id, name: Id) {
+        if self.admits(0) {
+            self.names.insert(class, name);
+        }
+    }
+
+    /// Returns whether the class is new.
+    pub(super) fn add_class(&mut self, class: ClassDump) -> bool {
+        let size = size_of_val(&class) + size_of_val(&*class.statics) + size_of_val(&*class.fields);
+        let is_new = !self.index.contains_key(&class.id) && self.admits(size);
+        if is_new {
+            self.index.insert(class.id, self.classes.len());
+            self.classes.push(class);
+        }
+        is_new
+    }
+
+    fn admits(&mut self, size: usize) -> bool {
+        self.weight = self.weight.saturating_add(size + ENTRY_WEIGHT);
+        self.weight <= MAX_WEIGHT
+    }
+
+    pub(super) fn overflow(&self) -> Option<String> {
+        (self.weight > MAX_WEIGHT).then(|| format!("its names and classes take over {} GiB", MAX_WEIGHT >> 30))
+    }
+
+    pub(super) fn symbol(&self, id: Id) -> &[u8] {
+        self.symbols.get(&id).map_or(&[], |range| &self.text[range.start as usize..range.end as usize])
+    }
+
+    pub(super) fn symbol_text(&self, id: Id) -> Cow<'_, str> {
+        cesu8::from_java_cesu8(self.symbol(id)).unwrap_or_else(|_| String::from_utf8_lossy(self.symbol(id)))
+    }
+
+    pub(super) fn classes(&self) -> &[ClassDump] {
+        &self.classes
+    }
+
+    pub(super) fn class(&self, id: Id) -> Option<&ClassDump> {
+        self.index.get(&id).map(|&at| &self.classes[at])
+    }
+
+    /// Whether the dump has announced a class with this id.
+    pub(super) fn knows(&self, class: Id) -> bool {
+        self.names.contains_key(&class) || self.index.contains_key(&class)
+    }
+
+    /// Whether the class has this name, as `Class.getName` gives it.
+    pub(super) fn is_named(&self, class: Id, name: &str) -> bool {
+        let internal = self.names.get(&class).map_or(&[][..], |&symbol| self.symbol(symbol));
+        let dotted = internal.iter().map(|&byte| if byte == b'/' { b'.' } else { byte });
+        internal.len() == name.len() && dotted.eq(name.bytes())
+    }
+
+    /// The class of this name that the boot loader defines.
+    pub(super) fn boot_class(&self, name: &str) -> Option<&ClassDump> {
+        self.classes.iter().find(|class| class.loader == 0 && self.is_named(class.id, name))
+    }
+
+    /// The binary name; an array class's is as in `java.lang.String[]`.
+    pub(super) fn name(&self, class: Id) -> String {
+        let internal = self.names.get(&class).map(|&symbol| self.symbol_text(symbol)).unwrap_or_default();
+        if internal.is_empty() {
+            return format!("(unnamed class {class:#x})");
+        }
+        let array = internal.starts_with('[').then(|| type_name_of_descriptor(&internal)).flatten();
+        // The VM's symbol for a hidden class has '+' where `Class.getName` has '/'.
+        array.unwrap_or_else(|| internal.replace('/', ".")).replace("+0x", "/0x")
+    }
+
+    pub(super) fn array_name(&self, elements: Elements) -> String {
+        match elements {
+            Elements::Primitives(kind) => format!("{}[]", kind.keyword().unwrap_or_default()),
+            Elements::References(class) => self.name(class),
+        }
+    }
+
+    pub(super) fn static_value(&self, class: &ClassDump, name: &str) -> Option<u64> {
+        class.statics.iter().find(|known| self.symbol(known.field.name) == name.as_bytes()).map(|known| known.value)
+    }
+
+    pub(super) fn boot_static(&self, class: &str, name: &str) -> Option<u64> {
+        self.static_value(self.boot_class(class)?, name)
+    }
+
+    /// A field that `class` itself declares.
+    pub(super) fn slot(&self, class: &ClassDump, name: &str, id_size: u32) -> Option<Slot> {
+        let at = class.fields.iter().position(|field| self.symbol(field.name) == name.as_bytes())?;
+        let offset = class.fields[..at].iter().map(|field| field.kind.size(id_size) as usize).sum();
+        let kind = class.fields[at].kind;
+        Some(Slot { kind, offset, size: kind.size(id_size) as usize })
+    }
+}

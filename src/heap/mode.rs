@@ -1,0 +1,104 @@
+//! Works out the mode of the VM that wrote a dump, which HPROF does not state.
+
+use super::census::Census;
+use super::shapes::Shapes;
+use super::sizes::Sizes;
+use super::spacing::Fit;
+use crate::layout::ArrayLayout;
+use crate::shape::ValueKind;
+use crate::vm::dumps::UNSAFE_CLASSES;
+use crate::vm::{Bits, Release, Vm, VmSpec};
+
+/// The modes of a 64-bit VM, the commoner first.
+const HEADERS: [&str; 3] =
+    ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders", "-XX:-UseCompressedClassPointers"];
+const REFERENCES: [&str; 2] = ["", "-XX:-UseCompressedOops"];
+
+const ALIGNMENTS: std::ops::RangeInclusive<u64> = 8..=256;
+/// With fewer objects, all might lie at even multiples of the alignment by chance.
+const ENOUGH_OBJECTS: u64 = 32;
+
+/// What a dump shows of its VM.
+pub(super) struct Mode {
+    pub(super) vm: Vm,
+    /// The `Unsafe` constants that the dump holds, with their values.
+    pub(super) constants: Vec<(&'static str, u64)>,
+    /// The greatest power of two that divides every id; `None` if the ids are no addresses.
+    pub(super) id_multiple: Option<u64>,
+    pub(super) fit: Fit,
+    /// Whether no other header size or reference size suits the dump as well.
+    pub(super) header_is_settled: bool,
+    pub(super) alignment_is_settled: bool,
+}
+
+impl Mode {
+    pub(super) fn of(census: &Census, shapes: &Shapes, release: Release) -> Self {
+        let bits = if census.pass.id_size == 4 { Bits::B32 } else { Bits::B64 };
+        let address_bits = census.tally.mirrors.iter().fold(census.tally.address_bits, |bits, id| bits | id);
+        let id_multiple = Some(address_bits & address_bits.wrapping_neg()).filter(|bytes| ALIGNMENTS.contains(bytes));
+        let objects = census.tally.objects() + census.tally.mirrors.len() as u64;
+        let alignment = id_multiple.filter(|&bytes| objects >= ENOUGH_OBJECTS || bytes == *ALIGNMENTS.start());
+        let constants = constants(census);
+
+        let mut ranked: Vec<_> = (candidates(release, bits, alignment).into_iter())
+            .map(|vm| {
+                let agreed = constants.iter().filter(|&&(name, value)| expected(name, &vm) == value).count();
+                let fit = id_multiple.map(|_| Fit::of(census, &Sizes::new(shapes, &vm))).unwrap_or_default();
+                ((agreed, fit.score()), vm, fit)
+            })
+            .collect();
+        ranked.sort_by_key(|&(rank, ..)| std::cmp::Reverse(rank));
+        let (rank, vm, fit) = ranked[0];
+        let is_borne_out = if constants.is_empty() { fit.is_good() } else { rank.0 == constants.len() };
+        Self {
+            vm,
+            id_multiple,
+            fit,
+            header_is_settled: is_borne_out && ranked.get(1).is_none_or(|&(next, ..)| next < rank),
+            alignment_is_settled: alignment.is_some() || bits == Bits::B32,
+            constants,
+        }
+    }
+}
+
+/// Every mode that the release has at this word size and alignment; there is at least one.
+fn candidates(release: Release, bits: Bits, alignment: Option<u64>) -> Vec<Vm> {
+    let alignment = alignment.map(|bytes| format!("-XX:ObjectAlignmentInBytes={bytes}")).unwrap_or_default();
+    let mut modes = Vec::new();
+    for (header, references) in HEADERS.into_iter().flat_map(|header| REFERENCES.map(|flag| (header, flag))) {
+        let vm = accepted(release, bits, [header, references, &alignment].into_iter()).resolve();
+        modes.extend(vm.ok().filter(|vm| !modes.contains(vm)));
+    }
+    modes
+}
+
+/// A VM with those of `flags` that it does not reject.
+pub(super) fn accepted<'a>(release: Release, bits: Bits, flags: impl Iterator<Item = &'a str>) -> VmSpec {
+    let mut spec = VmSpec::default();
+    (spec.release, spec.bits) = (Some(release), Some(bits));
+    for flag in flags.filter(|flag| flag.starts_with("-X")).chain(["-XX:+UnlockExperimentalVMOptions"]) {
+        let mut wider = spec.clone();
+        if wider.add_flag(flag).is_ok() && wider.resolve().is_ok() {
+            spec = wider;
+        }
+    }
+    spec
+}
+
+const ARRAY_BASE: &str = "ARRAY_BYTE_BASE_OFFSET";
+const REFERENCE_SIZE: &str = "ARRAY_OBJECT_INDEX_SCALE";
+
+fn constants(census: &Census) -> Vec<(&'static str, u64)> {
+    // A class that is loaded but not initialised holds zeros.
+    let value = |name| {
+        UNSAFE_CLASSES.into_iter().find_map(|class| census.catalog.boot_static(class, name).filter(|&value| value != 0))
+    };
+    [ARRAY_BASE, REFERENCE_SIZE].into_iter().filter_map(|name| Some((name, value(name)?))).collect()
+}
+
+fn expected(constant: &str, vm: &Vm) -> u64 {
+    match constant {
+        ARRAY_BASE => ArrayLayout::new(ValueKind::Byte, vm).elements_offset(),
+        _ => vm.reference_size().into(),
+    }
+}

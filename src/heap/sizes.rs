@@ -1,0 +1,141 @@
+//! The sizes of a dump's objects on one VM.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::catalog::Catalog;
+use super::hprof::{ClassDump, Elements, Id};
+use super::shapes::Shapes;
+use super::tally::Bucket;
+use crate::layout::{ArrayLayout, ClassLayout, Footprint, mirror_footprint};
+use crate::vm::Vm;
+
+/// The bytes of some objects, and what they are spent on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bytes {
+    pub header: u64,
+    pub data: u64,
+    pub padding: u64,
+}
+
+impl Bytes {
+    pub const fn total(self) -> u64 {
+        self.header.saturating_add(self.data).saturating_add(self.padding)
+    }
+
+    const fn data(data: u64) -> Self {
+        Self { header: 0, data, padding: 0 }
+    }
+
+    pub(super) const fn times(self, count: u64) -> Self {
+        Self {
+            header: self.header.saturating_mul(count),
+            data: self.data.saturating_mul(count),
+            padding: self.padding.saturating_mul(count),
+        }
+    }
+
+    /// One object with its size set. The difference goes to padding as far as it can.
+    fn resized(self, size: u64) -> Self {
+        let room = size.saturating_sub(self.header);
+        let data = self.data.min(room);
+        Self { header: self.header, data, padding: room - data }
+    }
+}
+
+impl From<Footprint> for Bytes {
+    fn from(Footprint { header, data, padding, .. }: Footprint) -> Self {
+        Self { header, data, padding }
+    }
+}
+
+impl AddAssign for Bytes {
+    fn add_assign(&mut self, other: Self) {
+        self.header = self.header.saturating_add(other.header);
+        self.data = self.data.saturating_add(other.data);
+        self.padding = self.padding.saturating_add(other.padding);
+    }
+}
+
+impl std::iter::Sum for Bytes {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
+    }
+}
+
+/// For some classes, by how many bytes an instance's real size differs from that of its layout.
+pub(super) type Corrections = HashMap<Id, i64>;
+
+pub(super) struct Sizes<'a> {
+    vm: Vm,
+    shapes: &'a Shapes,
+    layouts: Vec<Arc<ClassLayout>>,
+    corrections: Option<&'a Corrections>,
+}
+
+impl<'a> Sizes<'a> {
+    pub(super) fn new(shapes: &'a Shapes, vm: &Vm) -> Self {
+        let mut layouts: Vec<Arc<ClassLayout>> = Vec::with_capacity(shapes.entries.len());
+        for entry in &shapes.entries {
+            let superclass = entry.superclass.map(|place| Arc::clone(&layouts[place]));
+            layouts.push(Arc::new(ClassLayout::new(Arc::clone(&entry.shape), superclass, vm)));
+        }
+        Self { vm: *vm, shapes, layouts, corrections: None }
+    }
+
+    pub(super) fn corrected(self, corrections: &'a Corrections) -> Self {
+        Self { corrections: Some(corrections), ..self }
+    }
+
+    fn layout(&self, class: Id) -> Option<&ClassLayout> {
+        Some(&self.layouts[self.shapes.place(class)?])
+    }
+
+    /// One instance; `None` if the dump lacks the class or a superclass.
+    pub(super) fn instance(&self, class: Id) -> Option<Bytes> {
+        let plain = Bytes::from(self.layout(class)?.footprint());
+        Some(match self.corrections.and_then(|corrections| corrections.get(&class)) {
+            Some(&change) => plain.resized(self.aligned(plain.total().saturating_add_signed(change))),
+            None => plain,
+        })
+    }
+
+    pub(super) fn array(&self, elements: Elements, length: u32) -> Bytes {
+        ArrayLayout::new(elements.kind(), &self.vm).footprint(length).into()
+    }
+
+    /// All the arrays in `buckets`, which are in the order of their remainders.
+    pub(super) fn arrays(&self, elements: Elements, buckets: &[Bucket]) -> Bytes {
+        let layout = ArrayLayout::new(elements.kind(), &self.vm);
+        let used = (0..).zip(buckets).filter(|(_, bucket)| bucket.count > 0);
+        used.flat_map(|(remainder, bucket)| {
+            let bulk = Bytes::data(layout.element_size()).times(bucket.bulk);
+            [Bytes::from(layout.footprint(remainder)).times(bucket.count), bulk]
+        })
+        .sum()
+    }
+
+    /// The `Class` object of `class`.
+    pub(super) fn mirror(&self, class: &ClassDump, catalog: &Catalog) -> Option<Bytes> {
+        let real =
+            class.statics.iter().filter(|known| !self.shapes.release.invents_static(catalog.symbol(known.field.name)));
+        Some(mirror_footprint(self.layout(self.shapes.class_class?)?, real.map(|known| known.field.kind)).into())
+    }
+
+    /// What a stack chunk holds after its fields: the frames, and a bit for each place in them
+    /// that could be a reference.
+    pub(super) fn stack(&self, words: u32) -> Bytes {
+        let word = u64::from(self.vm.word_size());
+        let frames = u64::from(words) * word;
+        let bitmap = (frames / u64::from(self.vm.reference_size())).div_ceil(8).next_multiple_of(word);
+        Bytes::data(frames + bitmap).resized(self.aligned(frames + bitmap))
+    }
+
+    fn aligned(&self, size: u64) -> u64 {
+        size.next_multiple_of(self.vm.alignment.into())
+    }
+}

@@ -1,0 +1,194 @@
+//! Counts of objects, kept in a form that gives their exact size on any VM.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::catalog::{Catalog, Slot};
+use super::hprof::{Array, Elements, Id};
+use crate::shape::ValueKind;
+
+/// The widest object alignment. Adding this many bytes of elements to an array never changes its
+/// padding, so arrays need only be counted by the remainder of their length.
+const MAX_ALIGNMENT: u32 = 256;
+const NARROWEST_REFERENCE: u32 = 4;
+
+/// The class whose instances end with the frames of a virtual thread.
+const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
+
+/// Takes the objects whose class the dump never names.
+const ORPHANS: usize = 0;
+/// Takes the gaps that say nothing of a class.
+const UNMEASURED: usize = 1;
+
+/// The least distance from an object to the next in the file. Objects never overlap, so that is
+/// an upper bound on its size; most often it is the size.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spacing {
+    pub(super) least: u64,
+    /// How many objects were exactly that far from the next.
+    pub(super) times: u64,
+    /// One of them.
+    pub(super) witness: Id,
+}
+
+/// Objects of one class and, for arrays, one remainder of the length.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bucket {
+    pub(super) count: u64,
+    /// The elements beyond the remainder, in all of the arrays.
+    pub(super) bulk: u64,
+    /// Among the objects that have no bulk.
+    pub(super) spacing: Spacing,
+}
+
+const EMPTY: Bucket = Bucket { count: 0, bulk: 0, spacing: Spacing { least: u64::MAX, times: 0, witness: 0 } };
+
+pub(super) struct Tally {
+    id_size: u32,
+    buckets: Vec<Bucket>,
+    instances: HashMap<Id, usize>,
+    /// The first of an array type's buckets.
+    reference_arrays: HashMap<Id, usize>,
+    primitive_arrays: [Option<(ValueKind, usize)>; 8],
+    stack_chunk: Option<(Id, Slot)>,
+    /// The last object and its bucket.
+    previous: (Id, usize),
+    /// How many stack chunks there are of each size in words.
+    pub(super) stack_sizes: BTreeMap<u32, u64>,
+    /// The classes whose `Class` objects count.
+    pub(super) mirrors: Vec<Id>,
+    /// Every bit that is set in some object's id.
+    pub(super) address_bits: u64,
+    /// How often an object lay below the one before it.
+    pub(super) descents: u64,
+}
+
+impl Tally {
+    pub(super) fn new(id_size: u32) -> Self {
+        Self {
+            id_size,
+            buckets: vec![EMPTY; 2],
+            instances: HashMap::default(),
+            reference_arrays: HashMap::default(),
+            primitive_arrays: [None; 8],
+            stack_chunk: None,
+            previous: (0, UNMEASURED),
+            stack_sizes: BTreeMap::new(),
+            mirrors: Vec::new(),
+            address_bits: 0,
+            descents: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_instance(&mut self, id: Id, class: Id, values: &[u8], catalog: &Catalog) {
+        let mut bucket = match self.instances.get(&class) {
+            Some(&bucket) => bucket,
+            None => self.first_instance(class, catalog),
+        };
+        self.buckets[bucket].count += 1;
+        if let Some((_, size)) = self.stack_chunk.filter(|&(chunk, _)| chunk == class) {
+            self.add_stack(size, values);
+            bucket = UNMEASURED;
+        }
+        self.step_to(id, bucket);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_array(&mut self, array: Array, catalog: &Catalog) {
+        let known = match array.elements {
+            Elements::Primitives(kind) => self.primitive_arrays[kind as usize].map(|(_, first)| first),
+            Elements::References(class) => self.reference_arrays.get(&class).copied(),
+        };
+        let Some(first) = known.or_else(|| self.first_array(array.elements, catalog)) else {
+            self.buckets[ORPHANS].count += 1;
+            return self.step_to(array.id, UNMEASURED);
+        };
+        let remainder = array.length & (period(array.elements) - 1);
+        let at = first + remainder as usize;
+        let bucket = &mut self.buckets[at];
+        bucket.count += 1;
+        bucket.bulk += u64::from(array.length - remainder);
+        self.step_to(array.id, if remainder == array.length { at } else { UNMEASURED });
+    }
+
+    #[inline(always)]
+    fn step_to(&mut self, id: Id, bucket: usize) {
+        let (previous, its_bucket) = std::mem::replace(&mut self.previous, (id, bucket));
+        self.address_bits |= id;
+        self.descents += u64::from(id < previous);
+        let gap = id.wrapping_sub(previous);
+        let spacing = &mut self.buckets[its_bucket].spacing;
+        if gap < spacing.least && id > previous {
+            *spacing = Spacing { least: gap, times: 0, witness: previous };
+        }
+        spacing.times += u64::from(gap == spacing.least);
+    }
+
+    #[cold]
+    fn first_instance(&mut self, class: Id, catalog: &Catalog) -> usize {
+        if !catalog.knows(class) {
+            return ORPHANS;
+        }
+        if catalog.is_named(class, STACK_CHUNK) {
+            let size = catalog.class(class).and_then(|chunk| catalog.slot(chunk, "size", self.id_size));
+            self.stack_chunk = size.map(|size| (class, size));
+        }
+        self.instances.insert(class, self.buckets.len());
+        self.buckets.push(EMPTY);
+        self.buckets.len() - 1
+    }
+
+    #[cold]
+    fn first_array(&mut self, elements: Elements, catalog: &Catalog) -> Option<usize> {
+        let first = self.buckets.len();
+        match elements {
+            Elements::Primitives(kind) => self.primitive_arrays[kind as usize] = Some((kind, first)),
+            Elements::References(class) if catalog.knows(class) => _ = self.reference_arrays.insert(class, first),
+            Elements::References(_) => return None,
+        }
+        self.buckets.resize(first + period(elements) as usize, EMPTY);
+        Some(first)
+    }
+
+    #[cold]
+    fn add_stack(&mut self, size: Slot, values: &[u8]) {
+        *self.stack_sizes.entry(size.read(values).unwrap_or(0) as u32).or_default() += 1;
+    }
+
+    /// Each class that has instances, in no order.
+    pub(super) fn instances(&self) -> impl Iterator<Item = (Id, &Bucket)> {
+        self.instances.iter().map(|(&class, &bucket)| (class, &self.buckets[bucket]))
+    }
+
+    /// Each array type that has instances, with its buckets by remainder.
+    pub(super) fn arrays(&self) -> impl Iterator<Item = (Elements, &[Bucket])> {
+        let primitives = self.primitive_arrays.iter().flatten().map(|&(kind, at)| (Elements::Primitives(kind), at));
+        let references = self.reference_arrays.iter().map(|(&class, &at)| (Elements::References(class), at));
+        primitives.chain(references).map(|(elements, at)| (elements, &self.buckets[at..at + period(elements) as usize]))
+    }
+
+    pub(super) fn is_stack_chunk(&self, class: Id) -> bool {
+        self.stack_chunk.is_some_and(|(chunk, _)| chunk == class)
+    }
+
+    /// How many objects belong to a class that the dump never names.
+    pub(super) fn orphans(&self) -> u64 {
+        self.buckets[ORPHANS].count
+    }
+
+    /// How many instances and arrays there are.
+    pub(super) fn objects(&self) -> u64 {
+        self.buckets.iter().map(|bucket| bucket.count).sum()
+    }
+}
+
+/// How many buckets an array type has.
+#[inline(always)]
+const fn period(elements: Elements) -> u32 {
+    match elements {
+        Elements::Primitives(_) => MAX_ALIGNMENT,
+        Elements::References(_) => MAX_ALIGNMENT / NARROWEST_REFERENCE,
+    }
+}

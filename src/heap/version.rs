@@ -1,0 +1,103 @@
+//! Which JDK wrote a dump.
+
+use std::collections::VecDeque;
+
+use super::catalog::Catalog;
+use super::hprof::{Array, ClassDump, Elements, Id};
+use crate::shape::ValueKind;
+use crate::vm::Release;
+use crate::vm::dumps::{CLASS_FILE_VERSION, RELEASE_MARKERS, VERSION_CLASSES, VERSION_FIELDS};
+
+/// In characters.
+const LONGEST_VERSION: usize = 80;
+/// A string's array may come before the string, though never by much.
+const CANDIDATES: usize = 4096;
+
+/// Follows a static field to a `String` and on to its array, in one pass.
+#[derive(Default)]
+pub(super) struct VersionWatch {
+    /// The static field that holds the version.
+    field: &'static str,
+    string: Option<Id>,
+    array: Option<Id>,
+    /// The latest arrays that read like a version, until the right one is known.
+    candidates: VecDeque<(Id, String)>,
+    /// Whether an array is still wanted.
+    searching: bool,
+    text: Option<String>,
+}
+
+impl VersionWatch {
+    pub(super) fn see_class(&mut self, class: &ClassDump, catalog: &Catalog) {
+        let string = |field| Some((field, catalog.static_value(class, field).filter(|&id| id != 0)?));
+        if class.loader == 0
+            && VERSION_CLASSES.into_iter().any(|name| catalog.is_named(class.id, name))
+            && let Some((field, id)) = VERSION_FIELDS.into_iter().find_map(string)
+        {
+            *self = Self { field, string: Some(id), searching: true, ..Self::default() };
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn awaits(&self, instance: Id) -> bool {
+        self.string == Some(instance)
+    }
+
+    #[cold]
+    pub(super) fn see_string(&mut self, class: Id, values: &[u8], catalog: &Catalog, id_size: u32) {
+        self.string = None;
+        self.array = catalog.class(class).and_then(|class| catalog.slot(class, "value", id_size)?.read(values));
+        self.text = self.candidates.drain(..).find(|(id, _)| Some(*id) == self.array).map(|(_, text)| text);
+        self.searching = self.text.is_none();
+    }
+
+    #[inline(always)]
+    pub(super) fn see_array(&mut self, array: Array, values: &[u8]) {
+        if self.searching && self.array.is_none_or(|wanted| wanted == array.id) {
+            self.consider(array, values);
+        }
+    }
+
+    fn consider(&mut self, array: Array, values: &[u8]) {
+        let is_text = matches!(array.elements, Elements::Primitives(ValueKind::Byte | ValueKind::Char));
+        let text = (is_text && array.length as usize <= 2 * LONGEST_VERSION).then(|| version_in(values)).flatten();
+        if self.array.is_some() {
+            (self.text, self.searching) = (text, false);
+        } else if let Some(text) = text {
+            if self.candidates.len() == CANDIDATES {
+                self.candidates.pop_front();
+            }
+            self.candidates.push_back((array.id, text));
+        }
+    }
+
+    /// The release, how the dump shows it, and whether that leaves no doubt.
+    pub(super) fn release(&self, catalog: &Catalog) -> Option<(Release, String, bool)> {
+        if let Some(text) = &self.text {
+            return Some((Release::from_version(text)?, format!("{} is {text}", self.field), true));
+        }
+        let (class, field) = CLASS_FILE_VERSION;
+        if let Some(version) = catalog.boot_static(class, field)
+            && let Some(release) = Release::of_class_file_version(version)
+        {
+            return Some((release, format!("{field} is {version}"), true));
+        }
+        let declares = |class, field: &str| {
+            let fields = catalog.boot_class(class).map_or(&[][..], |class| &class.fields);
+            fields.iter().any(|declared| catalog.symbol(declared.name) == field.as_bytes())
+        };
+        let marker = RELEASE_MARKERS.iter().find(|marker| declares(marker.class, marker.field))?;
+        Some((
+            marker.likeliest,
+            format!("no version is given; the JDK's classes are those of {}", marker.releases),
+            false,
+        ))
+    }
+}
+
+/// A version is ASCII, so dropping zero bytes reads Latin-1 and UTF-16 of either byte order.
+fn version_in(values: &[u8]) -> Option<String> {
+    let characters = values.iter().filter(|&&byte| byte != 0).map(|&byte| char::from(byte));
+    let plausible = characters.clone().next()?.is_ascii_digit() && characters.clone().all(|c| c.is_ascii_graphic());
+    plausible.then(|| characters.collect::<String>()).filter(|text| Release::from_version(text).is_some())
+}

@@ -1,0 +1,51 @@
+//! The size of a `Class` object, which ends with the static fields of its class.
+
+use super::{ClassLayout, Footprint};
+use crate::shape::ValueKind;
+
+/// The `Class` object of a class with these static fields. `class` is the layout of `java.lang.Class`.
+///
+/// References come first, then primitives from the largest down. No release fills the gap between
+/// the two, and `@Contended` pads none of them.
+pub(crate) fn mirror_footprint(class: &ClassLayout, statics: impl Iterator<Item = ValueKind>) -> Footprint {
+    let vm = class.vm();
+    let (mut references, mut primitives, mut has_wide) = (0, 0, false);
+    for kind in statics {
+        let size = u64::from(kind.size(vm.reference_size()));
+        if kind == ValueKind::Reference {
+            references += size;
+        } else {
+            primitives += size;
+            has_wide |= size == 8;
+        }
+    }
+    let extent = references.next_multiple_of(if has_wide { 8 } else { 1 }) + primitives;
+    let plain = class.footprint();
+    let size = (plain.size + extent).next_multiple_of(vm.alignment.into());
+    Footprint::new(size, plain.header, plain.data + references + primitives)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shape::ClassShape;
+
+    fn growth(vm: &str, statics: &[ValueKind]) -> u64 {
+        let class =
+            ClassLayout::new(ClassShape::new("java.lang.Class", None, Vec::new()).into(), None, &vm.parse().unwrap());
+        mirror_footprint(&class, statics.iter().copied()).size - class.size()
+    }
+
+    #[test]
+    fn the_gap_before_a_long_stays_empty() {
+        let statics = [ValueKind::Long, ValueKind::Int, ValueKind::Reference];
+        assert_eq!((growth("11", &statics), growth("17", &statics)), (24, 24));
+        assert_eq!(growth("11", &statics[1..]), 8);
+    }
+
+    #[test]
+    fn statics_start_after_the_alignment_of_the_object() {
+        assert_eq!(growth("17 -XX:ObjectAlignmentInBytes=64", &[ValueKind::Byte]), 64);
+        assert_eq!(growth("17 -XX:ObjectAlignmentInBytes=64", &[]), 0);
+    }
+}

@@ -1,0 +1,98 @@
+//! The VM of a dump, how it was worked out, and what the figures lack.
+
+use std::io::{self, Write};
+
+use crate::heap::{Shortfall, Survey};
+use crate::report::palette::{self, paint};
+use crate::report::text::{counted, grouped, paragraph, printable};
+
+/// How many classes of measured size get a note each.
+const MEASURED_NAMED: usize = 10;
+
+pub(super) fn write(out: &mut dyn Write, survey: &Survey, width: usize) -> io::Result<()> {
+    paragraph(out, width, "", &paint(survey.vm.describe_layout(), palette::TITLE))?;
+    for (label, text) in lines(survey) {
+        paragraph(out, width, &paint(format!("  {label:<11}"), palette::QUIET), &printable(&text))?;
+    }
+    let lead = format!("{} ", paint("PARTIAL:", palette::BAD));
+    survey.shortfalls.iter().try_for_each(|lack| paragraph(out, width, &lead, &shortfall(lack)))
+}
+
+/// Each piece of evidence under a label.
+pub(super) fn lines(survey: &Survey) -> Vec<(&'static str, String)> {
+    let evidence = &survey.evidence;
+    let mut lines =
+        vec![("release", evidence.version.clone().unwrap_or_else(|| "the dump does not show it".to_owned()))];
+    if !evidence.constants.is_empty() {
+        let constants: Vec<_> = evidence.constants.iter().map(|(name, value)| format!("{name} is {value}")).collect();
+        lines.push(("Unsafe", constants.join(", ")));
+    }
+    let id_size = evidence.vm.word_size();
+    lines.push(match evidence.id_multiple {
+        Some(multiple) => ("ids", format!("{id_size} bytes long, all multiples of {multiple}")),
+        None => ("ids", format!("{id_size} bytes long, showing no alignment")),
+    });
+    if evidence.fit.measured > 0 {
+        let (exact, measured) = (grouped(evidence.fit.exact), counted(evidence.fit.measured, "kind"));
+        let overlapping = grouped(evidence.fit.overlapping);
+        lines.push((
+            "spacing",
+            format!("{exact} of {measured} of object touch the next; {overlapping} would overlap it"),
+        ));
+    }
+    if evidence.overridden {
+        lines.push(("overridden", format!("the dump itself points to {}", evidence.vm.describe_layout())));
+    }
+    if !evidence.unsettled.is_empty() {
+        lines.push(("assumed", format!("the {}", listed(&evidence.unsettled))));
+    }
+    lines
+}
+
+pub fn shortfall(shortfall: &Shortfall) -> String {
+    match shortfall {
+        Shortfall::Flaw(flaw) => format!("the dump is not whole: {flaw}"),
+        Shortfall::UnknownClasses(count) => {
+            format!(
+                "the dump does not describe the class of {}, which the figures leave out",
+                counted(*count, "object")
+            )
+        }
+        Shortfall::ClippedArrays(count) => {
+            format!("HPROF holds at most 4 GiB of an array, and {} reached that limit", counted(*count, "array"))
+        }
+    }
+}
+
+/// What a person should know beside the result.
+pub fn notes(survey: &Survey) -> Vec<String> {
+    let mut notes = survey.notes.clone();
+    if !survey.evidence.unsettled.is_empty() {
+        notes.push(format!(
+            "the dump does not settle the {}; assuming {} (name the VM with --jdk, --bits and -XX: flags)",
+            listed(&survey.evidence.unsettled),
+            survey.vm.describe_layout()
+        ));
+    }
+    notes.extend(survey.measured.iter().take(MEASURED_NAMED).map(|class| {
+        format!(
+            "counting {} at {} bytes, the distance between its instances, though its fields give {}; \
+             the VM probably ran with flags that change @Contended",
+            class.class, class.by_addresses, class.by_fields
+        )
+    }));
+    if let Some(more) = survey.measured.len().checked_sub(MEASURED_NAMED).filter(|&more| more > 0) {
+        notes.push(format!("the same holds for {} more; '--format json' lists all", counted(more as u64, "class")));
+    }
+    if survey.has_trailer() {
+        notes.push("ignoring data after the end of the dump".to_owned());
+    }
+    notes
+}
+
+fn listed(items: &[&str]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,128 @@
+//! Gzip, streams, and files that are cut short, damaged or no dump at all.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::assemble::{BYTE, LONG, record};
+use super::shop::{Heap, shop};
+use super::{heap, report, row};
+use crate::support::{oopscope, oopscope_with_input};
+
+/// In many members, as HotSpot writes it.
+fn gzipped(dump: &[u8]) -> Vec<u8> {
+    let member = |block: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(block).unwrap();
+        encoder.finish().unwrap()
+    };
+    dump.chunks(1000).flat_map(member).collect()
+}
+
+#[test]
+fn every_packaging_gives_the_same_report() {
+    let shop = shop().dump;
+    let args = ["--duplicates", "--footprint", "Order"];
+    let plain = report(&shop.finish(), &args);
+    let unsegmented = [shop.head(), record(0x0c, &shop.heap())].concat();
+    let empty_segment = [shop.head(), record(0x1c, &[]), record(0x1c, &shop.heap()), record(0x2c, &[])].concat();
+    for dump in [gzipped(&shop.finish()), unsegmented, empty_segment] {
+        assert_eq!(report(&dump, &args), plain);
+    }
+    let piped = oopscope_with_input(&["heap", "-", "--format", "json"], gzipped(&shop.finish())).exits(0).json();
+    assert_eq!(piped["classes"], plain["classes"]);
+    oopscope_with_input(&["heap", "-", "--duplicates"], shop.finish()).exits(2).says("give a file");
+    heap(&shop.finish().repeat(2), &[]).exits(0).says("data after the end");
+}
+
+#[test]
+fn a_truncated_dump_is_reported_as_partial() {
+    let shop = shop().dump;
+    let (whole, packed) = (shop.finish(), gzipped(&shop.finish()));
+    let killed_while_dumping = [&shop.head(), &record(0x1c, &[]), &shop.heap()[..5000]].concat();
+    for dump in [&whole[..whole.len() / 2], &packed[..packed.len() * 2 / 3], &killed_while_dumping] {
+        heap(dump, &["--duplicates", "--footprint", "Order"]).exits(1).prints("PARTIAL").says("cut short");
+        heap(dump, &["--format", "csv"]).exits(1).prints(",25,true");
+        let report = heap(dump, &["--format", "json"]).exits(1).json();
+        assert_eq!(report["partial"], true);
+        assert!((1..40).contains(&row(&report, "com.acme.Order").0), "{report}");
+    }
+    for length in [40, shop.head().len(), whole.len() - 9] {
+        heap(&whole[..length], &[]).exits(1).prints("PARTIAL");
+    }
+}
+
+#[test]
+fn damage_is_placed_and_what_came_before_it_is_kept() {
+    let shop = shop().dump;
+    let dump = [shop.head(), record(0x1c, &[shop.heap(), vec![0x77]].concat()), record(0x2c, &[])].concat();
+    let place = format!("damaged at byte {}", dump.len() - 10);
+    heap(&dump, &[]).exits(1).prints("com.acme.Order").says(&place).says("0x77");
+
+    let mut packed = gzipped(&shop.finish());
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    heap(&packed, &[]).exits(1).prints("PARTIAL").says("damaged");
+}
+
+#[test]
+fn a_length_that_the_file_cannot_hold_counts_for_nothing() {
+    let shop = shop().dump;
+    let longest_segment = [0x1c, 0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff];
+    let object = |tag: u8, rest: &[u8]| [&[tag][..], &[0x10; 12], rest].concat();
+    for liar in [
+        object(0x23, &[0x7f, 0xff, 0xff, 0xff, BYTE]),
+        object(0x23, &[0xff, 0xff, 0xff, 0xff, LONG]),
+        object(0x22, &[0xff; 12]),
+        object(0x21, &[0xff; 12]),
+    ] {
+        let dump = [&shop.head(), &longest_segment[..], &shop.heap(), &liar].concat();
+        let partial = heap(&dump, &["--format", "json", "--duplicates"]).exits(1).json();
+        assert_eq!(partial["total"], report(&shop.finish(), &[])["total"]);
+    }
+    let symbol = [&shop.head(), &[0x01, 0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff][..]].concat();
+    heap(&symbol, &[]).exits(2).says("cannot be 4294967295 bytes long");
+}
+
+#[test]
+fn objects_without_a_whole_class_are_left_out_and_said_to_be() {
+    let mut shop = shop();
+    let own_superclass = shop.dump.class("Loop", shop.dump.next_class(), &[], &[]);
+    let orphan = shop.dump.class("Orphan", 0x999, &[], &[]);
+    for class in [own_superclass, orphan, 0x777] {
+        shop.dump.instance(class, 16, &[]);
+    }
+    heap(&shop.dump.finish(), &["--footprint", "*"]).exits(1).prints("com.acme.Order").says("class of 3 objects");
+}
+
+#[test]
+fn a_deep_hierarchy_just_works() {
+    let mut heap = Heap::new();
+    let mut class = heap.object;
+    for depth in 0..20_000 {
+        class = heap.dump.class(&format!("C{depth}"), class, &[], &[]);
+        heap.dump.instance(class, 16, &[]);
+    }
+    let report = report(&heap.dump.finish(), &["--footprint", "C*", "--top", "1"]);
+    assert_eq!(report["footprint"]["total"]["bytes"], 16 * 20_000);
+}
+
+#[test]
+fn other_files_are_refused_by_name() {
+    let header = |rest: &[u8]| [b"JAVA PROFILE 1.0.", rest].concat();
+    for (file, cause) in [
+        (Vec::new(), "it is empty"),
+        (b" num     #instances         #bytes  class name".to_vec(), "does not start with"),
+        (gzipped(b"some log"), "does not start with"),
+        (b"PK\x03\x04".to_vec(), "zip archive"),
+        (b"\x7fELF".to_vec(), "inspect --core"),
+        (header(b"3\0\0\0\0\x04"), "Android"),
+        (header(b"2\0\0\0\0\x10"), "16 bytes long"),
+        (header(b"2\0\0"), "within its header"),
+    ] {
+        assert_eq!(heap(&file, &[]).exits(2).says(cause).stdout, "");
+    }
+    oopscope(&["heap", "no-such.hprof"]).exits(2).says("cannot read no-such.hprof");
+    oopscope(&["heap", "src"]).exits(2).says("cannot read src");
+}
