@@ -45,7 +45,6 @@ pub fn write_monitors(
             }
         }
     }
-    let shown =
-        if top < objects.len() { format!(", of which {} are shown", grouped(top as u64)) } else { String::new() };
+    let shown = if top < objects.len() { format!("; {} listed", grouped(top as u64)) } else { String::new() };
     writeln!(out, "\n{}{shown}", counted(objects.len() as u64, "inflated monitor"))
 }

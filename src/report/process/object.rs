@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::wording::{self, address, quoted, simple};
+use super::wording::{self, address, quoted, short};
 use crate::mark::{LockState, MarkFormat};
 use crate::process::{Body, Holder, Inspected, Lock, Slot, SlotKind, Value};
 use crate::report::data::Hex;
@@ -12,7 +12,7 @@ use crate::report::table::{Column, Table};
 use crate::report::text::{counted, paragraph, printable};
 use crate::vm::Vm;
 
-/// With `verbose`, the word is shown bit by bit.
+/// With `verbose`, the word is shown bit by bit, and a `Class` object in full.
 pub fn write_object(
     out: &mut dyn Write,
     width: usize,
@@ -35,7 +35,7 @@ pub fn write_object(
         let biased = bias.as_ref().and_then(|bias| bias.thread.as_deref());
         write_diagram(out, width, *word, header, &MarkFormat::of(vm), biased)?;
     }
-    object.body.iter().try_for_each(|body| write_body(out, width, object, body))
+    object.body.iter().try_for_each(|body| write_body(out, width, object, body, verbose))
 }
 
 fn facts(lock: &Lock) -> Vec<(&'static str, String)> {
@@ -71,11 +71,25 @@ fn facts(lock: &Lock) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn write_body(out: &mut dyn Write, width: usize, object: &Inspected, body: &Body) -> io::Result<()> {
+fn write_body(out: &mut dyn Write, width: usize, object: &Inspected, body: &Body, verbose: bool) -> io::Result<()> {
     use Column::{Number, Text};
     let mut table = Table::new(&[Number("Offset"), Number("Size"), Text("Type"), Text("Field"), Text("Value")]);
-    for slot in &body.slots {
-        table.row([slot.offset.to_string(), slot.size.to_string()].into_iter().chain(cells(slot, object)));
+    // A `Class` object is asked for because of its lock or its static fields, which come last.
+    let is_own_field = |slot: &Slot| matches!(slot.kind, SlotKind::Field { is_static: false, .. });
+    let folded = match (body.slots.iter().position(is_own_field), body.slots.iter().rposition(is_own_field)) {
+        (Some(first), Some(last)) if object.mirror_of.is_some() && !verbose => first..last + 1,
+        _ => 0..0,
+    };
+    for (index, slot) in body.slots.iter().enumerate() {
+        let (size, cells) = match folded.contains(&index) {
+            false => (slot.size, cells(slot, object)),
+            true if index > folded.start => continue,
+            true => {
+                let size = body.slots[folded.clone()].iter().map(|slot| slot.size).sum();
+                (size, [String::new(), paint("(fields of Class)", palette::QUIET), "see --verbose".to_owned()])
+            }
+        };
+        table.row([slot.offset.to_string(), size.to_string()].into_iter().chain(cells));
     }
     writeln!(out)?;
     table.write(out, width)
@@ -86,7 +100,7 @@ fn cells(slot: &Slot, object: &Inspected) -> [String; 3] {
     let data = |type_name: &str, name: String, value: &Value| {
         let is_reference = matches!(value, Value::Null | Value::Reference { .. });
         let style = if is_reference { palette::REFERENCE } else { palette::PRIMITIVE };
-        [paint(simple(type_name), style), name, wording::value(value)]
+        [paint(short(type_name), style), name, wording::value(value, type_name)]
     };
     let element_type = object.class.strip_suffix("[]").unwrap_or_default();
     match &slot.kind {
@@ -96,7 +110,7 @@ fn cells(slot: &Slot, object: &Inspected) -> [String; 3] {
         }
         SlotKind::ArrayLength(length) => header("(length)", length.to_string()),
         SlotKind::Field { owner, name, type_name, is_static, injected, value } => {
-            let owner = if *owner == object.class { String::new() } else { simple(owner) + "." };
+            let owner = if *owner == object.class || *is_static { String::new() } else { short(owner) + "." };
             let remark = match (is_static, injected) {
                 (true, _) => paint(" (static)", palette::QUIET),
                 (_, true) => paint(" (injected)", palette::QUIET),
@@ -106,7 +120,7 @@ fn cells(slot: &Slot, object: &Inspected) -> [String; 3] {
         }
         SlotKind::Element { index, value } => data(element_type, format!("[{index}]"), value),
         SlotKind::MoreElements(count) => {
-            [simple(element_type), format!("({})", counted((*count).into(), "more element")), String::new()]
+            [short(element_type), format!("({})", counted((*count).into(), "more element")), String::new()]
         }
         SlotKind::Gap => [String::new(), paint("(gap)", palette::GAP), String::new()],
     }

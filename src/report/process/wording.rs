@@ -42,7 +42,8 @@ pub(super) fn threads(names: &[String], unnamed: u64, limit: usize) -> String {
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
-pub(super) fn value(value: &Value) -> String {
+/// A reference gives its class only where that is not the `declared` one.
+pub(super) fn value(value: &Value, declared: &str) -> String {
     match value {
         Value::Boolean(value) => value.to_string(),
         Value::Integer(value) => value.to_string(),
@@ -54,12 +55,13 @@ pub(super) fn value(value: &Value) -> String {
         Value::Double(value) => format!("{value:?}"),
         Value::Null => "null".to_owned(),
         Value::Reference { text: Some(text), .. } => quoted(text),
-        Value::Reference { address, class: Some(class), .. } => format!("{} {address:#x}", simple(class)),
+        Value::Reference { address, class: Some(class), .. } if class == declared => format!("{address:#x}"),
+        Value::Reference { address, class: Some(class), .. } => format!("{} {address:#x}", short(class)),
         Value::Reference { address, class: None, .. } => format!("{address:#x} (not a valid object)"),
     }
 }
 
 /// A class without its package.
-pub(super) fn simple(class: &str) -> String {
+pub fn short(class: &str) -> String {
     printable(class.rsplit('.').next().unwrap_or(class)).into_owned()
 }

@@ -1,0 +1,131 @@
+//! From class files to their sites.
+
+use std::path::Path;
+
+use super::code::{Member, RawCode, Signature};
+use super::instruction::MONITORENTER;
+use super::model::{ClassSites, Kind, Locked, LockedKind, MethodSites, Place, Site};
+use super::{exits, operands};
+use crate::input;
+use crate::shape::class_file::{ACC_STATIC, ClassFile, ClassFileError, MemberInfo, Result};
+use crate::shape::{ClassPattern, Container, Entry, Inflater, ShapeError, parallel};
+use crate::vm::Release;
+
+const ACC_SYNCHRONIZED: u16 = 0x0020;
+/// The class files that a thread takes at a time.
+const BATCH: usize = 64;
+
+/// What some inputs hold.
+#[derive(Default)]
+pub struct Survey {
+    /// The chosen classes that have a site.
+    pub classes: Vec<ClassSites>,
+    /// How many class files could be read.
+    pub readable: u64,
+    /// How many of them the patterns chose.
+    pub chosen: u64,
+    pub problems: Vec<ShapeError>,
+}
+
+/// Reads the classes that `patterns` choose; of a multi-release jar, those that `release` would use.
+pub fn survey(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: Release) -> Survey {
+    let mut survey = Survey::default();
+    for path in inputs.iter().map(AsRef::as_ref) {
+        let container = match Container::open(path) {
+            Ok(container) => container,
+            Err(problem) => {
+                survey.problems.push(problem);
+                continue;
+            }
+        };
+        let entries = container.class_files(release);
+        if entries.is_empty() && container.problems.is_empty() {
+            let cause = "it has no class files; sites reads bytecode, so give the compiled classes or the jar";
+            survey.problems.push(ShapeError::new(input::name_of(path), cause));
+        }
+        for result in parallel::map(&entries, BATCH, |entry, inflater| read_entry(entry, patterns, inflater)) {
+            match result {
+                Ok(class) => {
+                    survey.readable += 1;
+                    survey.chosen += u64::from(class.is_some());
+                    survey.classes.extend(class.filter(|class| !class.methods.is_empty()));
+                }
+                Err(problem) => survey.problems.push(problem),
+            }
+        }
+        survey.problems.extend(container.problems);
+    }
+    survey
+}
+
+fn read_entry(
+    entry: &Entry,
+    patterns: &[ClassPattern],
+    inflater: &mut Inflater,
+) -> std::result::Result<Option<ClassSites>, ShapeError> {
+    let read = |bytes| {
+        let class = ClassFile::parse(bytes)?;
+        let name = class.name()?;
+        if !ClassPattern::selects(patterns, &name) {
+            return Ok(None);
+        }
+        Ok(Some(ClassSites { methods: methods(&class, &name)?, name, file: entry.to_string() }))
+    };
+    read(entry.read(inflater)?).map_err(|cause: ClassFileError| ShapeError::new(entry, cause))
+}
+
+/// The methods of `class` that have a site.
+pub(super) fn methods(class: &ClassFile, class_name: &str) -> Result<Vec<MethodSites>> {
+    let mut methods = Vec::new();
+    for method in class.methods {
+        let code = RawCode::find(method.attributes, &class.pool)?;
+        if method.flags & ACC_SYNCHRONIZED != 0 || code.as_ref().is_some_and(|code| may_have_site(class, code)) {
+            methods.extend(Some(read_method(class, class_name, method, code)?).filter(|it| !it.sites.is_empty()));
+        }
+    }
+    Ok(methods)
+}
+
+/// Takes every byte for an opcode, which misses nothing and spares most methods the decoding.
+fn may_have_site(class: &ClassFile, code: &RawCode) -> bool {
+    const INVOKEVIRTUAL: u8 = 0xb6;
+    const INVOKESPECIAL: u8 = 0xb7;
+    const INVOKEINTERFACE: u8 = 0xb9;
+    let bytes = code.bytecode.rest();
+    let is_site = |at: usize| {
+        let constant = bytes[at + 1..].first_chunk().map(|&operand| u16::from_be_bytes(operand));
+        let method = constant.and_then(|constant| Member::read(&class.pool, constant).ok());
+        method.is_some_and(|method| operands::call_kind(&method).is_some())
+    };
+    bytes.contains(&MONITORENTER)
+        || memchr::memchr3_iter(INVOKEVIRTUAL, INVOKESPECIAL, INVOKEINTERFACE, bytes).any(is_site)
+}
+
+fn read_method(class: &ClassFile, class_name: &str, method: MemberInfo, code: Option<RawCode>) -> Result<MethodSites> {
+    let descriptor = class.pool.text(method.descriptor)?;
+    let bad = ClassFileError::BadConstant { index: method.descriptor, expected: "a method's type" };
+    let signature = Signature::parse(&descriptor).ok_or(bad)?;
+    let is_static = method.flags & ACC_STATIC != 0;
+    let code = code.map(|code| code.decode(&class.pool)).transpose()?;
+
+    let mut sites = Vec::new();
+    if method.flags & ACC_SYNCHRONIZED != 0 {
+        let locked = match is_static {
+            true => Locked { kind: LockedKind::Class, text: format!("{class_name}.class") },
+            false => Locked { kind: LockedKind::This, text: "this".to_owned() },
+        };
+        let place = Place { line: code.as_ref().and_then(|code| code.first_line()), offset: None };
+        sites.push(Site { kind: Kind::Method, place, locked: Some(locked), exits: Vec::new() });
+    }
+    if let Some(code) = &code {
+        let mut exits = exits::pair(code);
+        sites.extend(operands::uses(code, &class.pool, &signature, is_static)?.into_iter().map(|found| Site {
+            kind: found.kind,
+            place: code.place(code.instructions[found.index].offset),
+            locked: found.locked,
+            exits: exits.remove(&found.index).unwrap_or_default(),
+        }));
+    }
+    let (name, parameters) = (class.pool.text(method.name)?.into_owned(), signature.parameter_names().ok_or(bad)?);
+    Ok(MethodSites { name, parameters, descriptor: descriptor.into_owned(), sites })
+}
