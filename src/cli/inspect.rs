@@ -73,11 +73,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "SECONDS", requires = "watch", value_parser = seconds)]
     duration: Option<Duration>,
 
-    /// Show each mark word bit by bit, and every name in a queue
+    /// Show each mark word bit by bit, every name in a queue, and the fields of Class
     #[arg(long, short)]
     verbose: bool,
 
-    /// How to write the result
+    /// The output format
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
 }

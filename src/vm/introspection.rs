@@ -1,8 +1,8 @@
 //! Release differences in the tables through which HotSpot describes its own structures.
 //!
-//! The tables say what exists, so nothing here needs a release number.
+//! The tables say what exists, so `process` asks them and not the release.
 
-use super::{Bits, Release, Vm, VmError, VmSpec};
+use super::{Bits, Release, ThinLocking, Vm, VmError, VmSpec};
 
 /// Entries that moved or were renamed: the name that `process` asks for, then its other names.
 pub(crate) const OTHER_NAMES: &[(&str, &[&str])] = &[
@@ -91,6 +91,11 @@ impl Vm {
         // A vendor's build may keep a flag that the release as such has dropped.
         spec.add_flag("-XX:+IgnoreUnrecognizedVMOptions")?;
         flags.into_iter().try_for_each(|flag| spec.add_flag(&flag))?;
-        spec.resolve()
+        let mut vm = spec.resolve()?;
+        // Until JDK-8276901, `UseHeavyMonitors` only sent each lock to the runtime, which still stack-locked it.
+        if release.has_bias_bit() {
+            vm.thin_locking = ThinLocking::Stack;
+        }
+        Ok(vm)
     }
 }
