@@ -1,5 +1,6 @@
 //! What `layout` and `compare` share: naming classes, and reporting those that were left out.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -26,7 +27,7 @@ pub(super) struct ClassOptions {
 
     /// Jars and folders that supply superclasses, as for java
     #[arg(long, value_name = "PATH", alias = "classpath")]
-    class_path: Vec<std::ffi::OsString>,
+    class_path: Vec<OsString>,
 
     /// Only the classes that match, such as Order or 'com.acme.*'
     #[arg(long = "class", value_name = "PATTERN")]
@@ -54,11 +55,9 @@ impl ClassOptions {
             }
             requests.push(Request::Path(crate::input::STDIN.into()));
         }
-        let class_path =
-            self.class_path.iter().flat_map(std::env::split_paths).filter(|entry| !entry.as_os_str().is_empty());
         Ok(Loader::open(
             requests,
-            LoadOptions { class_path: class_path.collect(), jdk, encoding: Some(self.text.encoding) },
+            LoadOptions { class_path: split_class_path(&self.class_path), jdk, encoding: Some(self.text.encoding) },
         )?)
     }
 
@@ -85,15 +84,7 @@ impl ClassOptions {
     ) -> Result<Vec<String>> {
         distinct(catalogs.iter().flat_map(|catalog| catalog.notes.clone())).iter().for_each(|note| console.note(note));
         let mut errors = distinct(surveys.iter().flat_map(Survey::errors));
-        let names = || {
-            surveys.iter().flat_map(|survey| {
-                survey
-                    .objects
-                    .iter()
-                    .map(|object| object.name())
-                    .chain(survey.unplaced.iter().flat_map(|group| group.classes.iter().map(String::as_str)))
-            })
-        };
+        let names = || surveys.iter().flat_map(Survey::names);
         let unmatched = self.patterns.iter().filter(|pattern| !names().any(|name| pattern.matches(name)));
         errors.extend(unmatched.map(|pattern| {
             format!("no class matches '{pattern}'; * stands for any characters, and interfaces are left out")
@@ -113,7 +104,11 @@ impl ClassOptions {
     }
 }
 
-fn distinct(messages: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn split_class_path(options: &[OsString]) -> Vec<PathBuf> {
+    options.iter().flat_map(std::env::split_paths).filter(|entry| !entry.as_os_str().is_empty()).collect()
+}
+
+pub(super) fn distinct(messages: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = foldhash::HashSet::default();
     messages.filter(|message| seen.insert(message.clone())).collect()
 }

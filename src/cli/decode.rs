@@ -119,7 +119,8 @@ fn decode_arguments(words: &[PathBuf], args: &Args, spec: &VmSpec, console: &Con
     }
     // A whole mark is set off by an empty line that adds one to the count, so its line is its number.
     let is_whole = |word: &str| word.split_whitespace().count() >= 8 || (word.len() > 5 && word.starts_with("0x"));
-    let text: String = words.iter().flat_map(|word| [&**word, if is_whole(word) { "\u{2029}\n" } else { " " }]).collect();
+    let text: String =
+        words.iter().flat_map(|word| [&**word, if is_whole(word) { "\u{2029}\n" } else { " " }]).collect();
     let decoded = paste::decode(&text, spec)?;
     if let ([word], [Problem { cause: Cause::NoHeader, .. }]) = (words.as_slice(), decoded.problems.as_slice())
         && !is_number(word)

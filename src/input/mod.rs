@@ -74,3 +74,11 @@ fn read_stream(stream: impl Read, expected: usize) -> io::Result<Contents> {
 pub fn text<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Cow<'a, str> {
     encoding.decode(bytes).0
 }
+
+/// A whole number as people type it: decimal, or hex after `0x`.
+pub fn number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None => text.parse().ok(),
+    }
+}

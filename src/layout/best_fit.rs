@@ -23,7 +23,9 @@ pub(super) fn place(
         placement.pad(padding);
     }
     if !use_inherited_holes {
-        placement.align(vm.reference_size().into());
+        // What this skips is still a hole to the first class that has fields.
+        let skipped = placement.align(vm.reference_size().into());
+        placement.frontier.holes = vec![skipped];
     }
     let inherits_fields = inherited.ends_with_reference.is_some();
     let only_appends = class_is_contended || (inherits_fields && (inherited.contended || !use_inherited_holes));

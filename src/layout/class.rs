@@ -65,7 +65,7 @@ impl ClassLayout {
         let contended = honoured && shape.contended;
         let mut placement = match vm.allocator {
             FieldAllocator::Grouped { references, fill_gap } => {
-                let style = grouped::Style::of(&shape, inherited, references, fill_gap);
+                let style = grouped::Style::of(&shape, references, fill_gap);
                 grouped::place(&requests, contended, inherited, vm, &style)
             }
             FieldAllocator::BestFit { use_inherited_holes } => {

@@ -28,23 +28,20 @@ const FIXED_OFFSETS: [&str; 16] = [
 
 /// The VM's settings for this allocator, as they apply to one class.
 pub(super) struct Style {
-    references_first: bool,
+    references: ReferencePlacement,
     fill_gap: bool,
+    /// The collector treats the last field of `Reference` apart, so subclasses do not join it.
+    hides_last_reference: bool,
 }
 
 impl Style {
-    pub(super) fn of(class: &ClassShape, inherited: &Frontier, references: ReferencePlacement, fill_gap: bool) -> Self {
+    pub(super) fn of(class: &ClassShape, references: ReferencePlacement, fill_gap: bool) -> Self {
         let in_java_lang = class.name.strip_prefix("java.lang.");
-        if class.in_jdk && in_java_lang.is_some_and(|name| FIXED_OFFSETS.contains(&name)) {
-            return Self { references_first: true, fill_gap: false };
+        let hides_last_reference = in_java_lang == Some("ref.Reference");
+        if in_java_lang.is_some_and(|name| FIXED_OFFSETS.contains(&name)) {
+            return Self { references: ReferencePlacement::First, fill_gap: false, hides_last_reference };
         }
-        let follows_reference = inherited.ends_with_reference == Some(true) && inherited.end == inherited.fields_end;
-        let references_first = match references {
-            ReferencePlacement::First => true,
-            ReferencePlacement::Last => false,
-            ReferencePlacement::BesideInherited => follows_reference,
-        };
-        Self { references_first, fill_gap }
+        Self { references, fill_gap, hides_last_reference }
     }
 }
 
@@ -65,7 +62,11 @@ pub(super) fn place(
     let (mut references, mut primitives): (Vec<&Request>, Vec<&Request>) =
         fields.iter().filter(|field| field.contention.is_none()).partition(|field| field.is_reference);
     primitives.sort_by_key(|field| Reverse(field.size));
-    if style.references_first {
+    let follows_reference =
+        inherited.ends_with_reference == Some(true) && placement.frontier.end == inherited.fields_end;
+    if style.references == ReferencePlacement::First
+        || (style.references == ReferencePlacement::BesideInherited && follows_reference)
+    {
         for field in references.drain(..) {
             placement.append(field);
         }
@@ -99,6 +100,9 @@ pub(super) fn place(
     }
     if class_is_contended {
         placement.pad(padding);
+    }
+    if style.hides_last_reference {
+        placement.frontier.ends_with_reference = Some(false);
     }
     placement
 }

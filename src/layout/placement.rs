@@ -56,13 +56,16 @@ impl Placement {
 
     /// Puts a field after everything so far, and returns the bytes skipped to align it.
     pub(super) fn append(&mut self, field: &Request) -> Range<u64> {
-        let skipped = self.frontier.end..self.frontier.end.next_multiple_of(field.size);
+        let skipped = self.align(field.size);
         self.put(field, skipped.end);
         skipped
     }
 
-    pub(super) fn align(&mut self, alignment: u64) {
-        self.frontier.end = self.frontier.end.next_multiple_of(alignment);
+    /// Rounds the end up, and returns the bytes skipped.
+    pub(super) fn align(&mut self, alignment: u64) -> Range<u64> {
+        let skipped = self.frontier.end..self.frontier.end.next_multiple_of(alignment);
+        self.frontier.end = skipped.end;
+        skipped
     }
 
     pub(super) fn pad(&mut self, width: u64) {

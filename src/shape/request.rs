@@ -25,11 +25,17 @@ pub enum Request {
 impl Request {
     /// Reads a word of a command line: an existing path, else an array or a class name.
     pub fn parse(word: &Path) -> Result<Self, ShapeError> {
+        Self::parse_in(Path::new(""), word)
+    }
+
+    /// Like [`Self::parse`], with paths relative to `folder`.
+    pub(crate) fn parse_in(folder: &Path, word: &Path) -> Result<Self, ShapeError> {
+        let path = folder.join(word);
         let text = word.to_string_lossy();
         let text = text.trim();
         let looks_like_file = word.extension().is_some_and(|ending| FILE_ENDINGS.iter().any(|known| ending == *known));
-        if text == input::STDIN || word.exists() || looks_like_file {
-            Ok(Self::Path(word.to_owned()))
+        if text == input::STDIN || path.exists() || looks_like_file {
+            Ok(Self::Path(path))
         } else if text.ends_with(']') {
             parse_array(text).map(Self::Array).map_err(|cause| ShapeError::new(text, cause))
         } else if let Some(name) = class_name(
@@ -44,7 +50,7 @@ impl Request {
                 "give it on standard input: echo 'class A { int x; }' | oopscope layout -",
             ))
         } else {
-            Ok(Self::Path(word.to_owned()))
+            Ok(Self::Path(path))
         }
     }
 }

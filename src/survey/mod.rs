@@ -79,6 +79,12 @@ impl Survey {
         survey
     }
 
+    /// The names of all that was asked for, laid out or not.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let unplaced = self.unplaced.iter().flat_map(|group| &group.classes);
+        self.objects.iter().map(Object::name).chain(unplaced.map(String::as_str))
+    }
+
     /// One message for each thing that was left out.
     pub fn errors(&self) -> Vec<String> {
         let unplaced = self.unplaced.iter().map(|group| {

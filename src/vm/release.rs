@@ -161,6 +161,11 @@ impl Release {
         self.0 >= 18
     }
 
+    /// These versions of javac move a field of a generic type to the end, in a class inside a lambda.
+    pub(crate) const fn javac_reorders_fields_in_lambdas(self) -> bool {
+        matches!(self.0, 9..=16)
+    }
+
     /// JDK-8334037: lambdas and classes in a constructor use its parameters, not fields.
     pub(crate) const fn javac_lowers_before_lambdas(self) -> bool {
         self.0 >= 24

@@ -18,6 +18,11 @@ pub struct VmSpec {
 }
 
 impl VmSpec {
+    /// A release with its default flags.
+    pub fn of(release: Release) -> Self {
+        Self { release: Some(release), ..Self::default() }
+    }
+
     /// Adds one of HotSpot's `-X` or `-XX:` options. A later one overrides an earlier one.
     pub fn add_flag(&mut self, word: &str) -> Result<(), VmError> {
         match Flag::parse(word)? {

@@ -7,15 +7,20 @@ use super::words::{self, vm_label};
 use crate::report::data::{self, csv_text};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::report::text::{class_name, counted, grouped, paragraph, printable};
 use crate::survey::Object;
 use crate::survey::comparison::{Comparison, Row};
 
 const ABSENT: &str = "-";
 
 pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison) -> io::Result<()> {
-    let mut legend = Table::new(&[Column::Word("column"), Column::Text("VM")]);
-    comparison.vms.iter().for_each(|vm| legend.row([vm_label(vm), vm.describe_layout()]));
+    let sizes = ["header", "reference", "alignment"].map(Column::Number);
+    let mut legend = Table::new(&[&[Column::Word("column")], &sizes[..], &[Column::Text("JDK")]].concat());
+    for vm in &comparison.vms {
+        let [header, reference, alignment] =
+            [vm.header_size(), vm.reference_size(), vm.alignment].map(|size| size.to_string());
+        legend.row([vm_label(vm), header, reference, alignment, vm.to_string()]);
+    }
     legend.write(out, width)?;
     for row in &comparison.rows {
         writeln!(out, "\n{}: offset (size) of each field\n", paint(printable(row.name), palette::TITLE))?;
@@ -112,9 +117,11 @@ pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: 
         let heads: Vec<String> = (0..comparison.vms.len()).map(|column| head(comparison, &[column])).collect();
         let mut sizes =
             Table::new(&Vec::from_iter(heads.iter().map(|head| Column::Number(head)).chain([Column::Text("class")])));
+        let head_width = |head: &String| head.lines().map(str::len).fold("999".len(), usize::max) + 2;
+        let room = width.saturating_sub(heads.iter().map(head_width).sum::<usize>() + 2);
         for row in shown {
             let cells = (0..heads.len()).map(|column| row.size(column).map_or(ABSENT.to_owned(), grouped));
-            sizes.row(cells.chain([printable(row.name).into_owned()]));
+            sizes.row(cells.chain([class_name(row.name, room)]));
         }
         sizes.write(out, width)?;
     }

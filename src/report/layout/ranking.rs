@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use crate::report::data::{self, csv_text};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::report::text::{class_name, counted, grouped, paragraph};
 use crate::survey::Object;
 use crate::survey::ranking::{Ranking, SortKey};
 use crate::vm::Vm;
+
+/// What the columns of numbers take.
+const NUMBERS_WIDTH: usize = 24;
 
 pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> io::Result<()> {
     paragraph(out, width, "", &vm.describe_layout())?;
@@ -30,7 +33,8 @@ pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> i
         Table::new(&[Column::Number("size"), Column::Number("padding"), Column::Number("shed"), Column::Text("class")]);
     for object in &ranking.shown {
         let footprint = object.footprint();
-        let name = format!("{}{}", printable(object.name()), if object.has_caveats() { " (?)" } else { "" });
+        let mark = if object.has_caveats() { " (?)" } else { "" };
+        let name = class_name(object.name(), width.saturating_sub(NUMBERS_WIDTH + mark.len())) + mark;
         table.row([
             grouped(footprint.size),
             grouped(footprint.padding),

@@ -31,6 +31,7 @@ fn plain_class(simple_name: &str, flavor: Flavor) -> Class {
         enclosing: None,
         site: None,
         is_inner: false,
+        has_explicit_outer: false,
         superclass: None,
         interfaces: Vec::new(),
         annotations: Vec::new(),
@@ -120,18 +121,13 @@ impl<'t> Walk<'t, '_> {
         let class = Class {
             site: Some(around.site),
             is_inner: has_this(around.site),
+            has_explicit_outer: node.kind() == "object_creation_expression" && enclosing_instance(node).is_some(),
             superclass: Some(supertype),
             ..plain_class("", Flavor::Anonymous)
         };
         let body = part(node, "class_body").unwrap_or(node);
         self.open_scope();
-        let passes_outer = node.kind() == "object_creation_expression" && enclosing_instance(node).is_some();
-        let uses = self.unit.uses.len();
-        self.enter(body, class, parts(body), Some(around))?;
-        if passes_outer {
-            self.unit.uses.truncate(uses);
-        }
-        Ok(())
+        self.enter(body, class, parts(body), Some(around))
     }
 
     fn own_type(&self, context: Context) -> TypeRef {
@@ -173,7 +169,7 @@ impl<'t> Walk<'t, '_> {
         }
         let tracks_uses = class.is_inner || class.site.is_some() || around.is_some_and(|context| context.tracks_uses);
         let context = Context { class: index, site: Site::default(), tracks_uses };
-        if let Some(superclass) = class.superclass.clone() {
+        if let Some(superclass) = class.superclass.clone().filter(|_| !class.has_explicit_outer) {
             // The call of the superclass's constructor, whether it is written or not.
             let constructor = members.iter().find(|member| member.kind() == "constructor_declaration");
             let site = Site { in_constructor: true, in_prologue: true, ..Site::default() };

@@ -4,7 +4,7 @@
 use super::members::{Certainty, Referent};
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
-use super::unit::{ClassIndex, Target, Use, Variable};
+use super::unit::{ClassIndex, Flavor, Target, Unit, Use, Variable};
 use crate::shape::{FieldShape, OBJECT};
 use crate::vm::Release;
 
@@ -186,6 +186,18 @@ impl<'a, 't> Analysis<'a, 't> {
             }
             fields.push(FieldShape::new(name, type_name));
         };
+        let unit = self.file.unit;
+        let declared = &unit.classes[class];
+        let site = declared.site.unwrap_or_default();
+        let inner_parent = declared.enclosing.filter(|&parent| unit.classes[parent].is_inner);
+        let mut irregular = needs.irregular || (site.in_prologue && inner_parent.is_some());
+        // To the code in a constructor the enclosing instance is a parameter, and it is always captured.
+        if site.in_constructor && !self.release.javac_lowers_before_lambdas() {
+            if let Some(outer) = inner_parent.and_then(|parent| unit.classes[parent].enclosing) {
+                add(format!("val${}", outer_field_name(unit, outer)), unit.classes[outer].name.clone());
+                irregular |= site.in_lambda || declared.flavor != Flavor::Anonymous;
+            }
+        }
         for Capture { variable, certainty, .. } in needs.captures {
             let name = &variable.name;
             if certainty == Certainty::Maybe {
@@ -205,17 +217,13 @@ impl<'a, 't> Analysis<'a, 't> {
                     .map_or(OBJECT.to_owned(), |declared| self.types.type_name(self.file, declared)),
             );
         }
-        let unit = self.file.unit;
-        let declared = &unit.classes[class];
-        let in_inner_prologue = declared.site.is_some_and(|site| site.in_prologue)
-            && declared.enclosing.is_some_and(|outer| unit.classes[outer].is_inner);
-        if needs.irregular || in_inner_prologue {
+        if irregular {
             caveats.push(format!(
                 "javac may give it other hidden fields than shown, to reach the code around it; {ADVICE}"
             ));
         }
         let Some(outer) = declared.enclosing.filter(|_| declared.is_inner) else { return };
-        let name = format!("this${}", unit.outwards(outer).take_while(|&around| unit.classes[around].is_inner).count());
+        let name = outer_field_name(unit, outer);
         match self.keeps_outer(class, needs.outer) {
             Certainty::No => {
                 return caveats.push(format!(
@@ -239,4 +247,9 @@ impl<'a, 't> Analysis<'a, 't> {
         let is_serializable = ancestors.into_iter().any(|ancestor| self.types.name(ancestor) == "java.io.Serializable");
         is_used.max(if is_serializable || complete { Certainty::of(is_serializable) } else { Certainty::Maybe })
     }
+}
+
+/// `this$N`, where N counts the inner classes from `outer` outwards.
+fn outer_field_name(unit: &Unit, outer: ClassIndex) -> String {
+    format!("this${}", unit.outwards(outer).take_while(|&around| unit.classes[around].is_inner).count())
 }

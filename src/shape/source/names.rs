@@ -126,11 +126,22 @@ impl<'a> Types<'a> {
     fn member_type(&mut self, class: TypeId, name: &str) -> Option<TypeId> {
         // Its own members come first, and finding them must not depend on its supertypes.
         self.declared_member_type(class, name).or_else(|| {
-            self.ancestors(class).0.into_iter().skip(1).find_map(|owner| {
-                self.declared_member_type(owner, name)
-                    .filter(|&member| self.passes_on(owner, self.access(member), class))
-            })
+            // A member that is not inherited still hides those of its name further up.
+            let mut ancestors = self.ancestors(class).0.into_iter().skip(1);
+            let (owner, member) = ancestors.find_map(|owner| Some((owner, self.declared_member_type(owner, name)?)))?;
+            self.passes_on(owner, self.access(member), class).then_some(member)
         })
+    }
+
+    /// The one inner class of this simple name in any source, which `outer.new Inner()` must mean.
+    pub(super) fn sole_inner_class(&self, name: &str) -> Option<TypeId> {
+        let mut found = self.files.iter().flat_map(|file| {
+            let classes = file.unit.classes.iter().enumerate();
+            let named =
+                classes.filter(|(_, class)| class.is_inner && class.site.is_none() && class.simple_name == name);
+            named.map(|(index, _)| file.id(index))
+        });
+        found.next().filter(|_| found.next().is_none())
     }
 
     fn declared_member_type(&mut self, owner: TypeId, name: &str) -> Option<TypeId> {

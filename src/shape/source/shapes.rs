@@ -5,7 +5,7 @@ use super::hidden::Analysis;
 use super::types::{File, Types};
 use super::unit::{ClassIndex, Flavor};
 use crate::shape::model::is_java_package;
-use crate::shape::{ClassKind, ClassShape, FieldShape};
+use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
 use crate::vm::Release;
 
 /// The classes of the `file`th unit of `types`, as the javac of `release` would compile them.
@@ -42,6 +42,14 @@ fn declared_shape<'a>(types: &mut Types<'a>, file: File<'a>, index: ClassIndex, 
     }
     shape.contended = contended.read(&class.name, &class.annotations).is_some();
     shape.caveats = contended.into_caveats();
+    let in_lambda =
+        file.unit.outwards(index).any(|around| file.unit.classes[around].site.is_some_and(|site| site.in_lambda));
+    let references = shape.fields.iter().filter(|field| field.kind == ValueKind::Reference).count();
+    if in_lambda && references > 1 && release.javac_reorders_fields_in_lambdas() {
+        shape.caveats.push(format!(
+            "javac {release} may reorder its references, as it is in a lambda; its class file settles this"
+        ));
+    }
     shape.caveats.extend(lombok_caveat(file.unit, class));
     shape
 }

@@ -104,10 +104,6 @@ impl<'a> Types<'a> {
         self.origins[id].clone()
     }
 
-    pub(super) fn source(&self, id: TypeId) -> Option<&'a Class> {
-        if let Origin::Source(file, class) = self.origins[id] { Some(&file.unit.classes[class]) } else { None }
-    }
-
     pub(super) fn name(&self, id: TypeId) -> &str {
         match &self.origins[id] {
             Origin::Source(file, class) => &file.unit.classes[*class].name,
@@ -158,6 +154,11 @@ impl<'a> Types<'a> {
     fn declared_supertypes(&mut self, file: File<'a>, class: &Class) -> Vec<Resolved> {
         let mut supertypes =
             Vec::from_iter(class.superclass.iter().chain(&class.interfaces).map(|named| self.resolve(file, named)));
+        if let (true, Some(named)) = (class.has_explicit_outer, &class.superclass) {
+            // The name is a member of an expression's type, so what is in scope says nothing.
+            supertypes[0] =
+                self.sole_inner_class(&named.name).map_or(Resolved::Missing(named.name.clone()), Resolved::Known);
+        }
         let implied = match (class.flavor, supertypes.first()) {
             (Flavor::Enum, _) => "java.lang.Enum",
             (Flavor::Record, _) => "java.lang.Record",

@@ -100,6 +100,8 @@ pub(super) struct Class {
     pub(super) site: Option<Site>,
     /// Whether each instance has an enclosing instance.
     pub(super) is_inner: bool,
+    /// Whether this is the class of an `outer.new Inner() { ... }`.
+    pub(super) has_explicit_outer: bool,
     pub(super) superclass: Option<TypeRef>,
     pub(super) interfaces: Vec<TypeRef>,
     pub(super) annotations: Vec<Annotation>,

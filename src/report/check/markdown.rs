@@ -1,0 +1,38 @@
+//! A check as Markdown, for a job summary or a review comment.
+
+use std::io::{self, Write};
+
+use super::words::{self, MOST_LINES};
+use crate::check::{Report, Status};
+use crate::report::text::printable;
+
+pub fn markdown(mut out: impl Write, report: &Report) -> io::Result<()> {
+    writeln!(out, "### oopscope check\n\n{}\n", words::summary(report))?;
+    writeln!(out, "| Result | Place | Rule | Details |\n|---|---|---|---|")?;
+    for finding in &report.findings {
+        let status = words::status(finding.status());
+        let status = if finding.status() == Status::Passed { status.to_owned() } else { format!("**{status}**") };
+        let details: Vec<String> = words::details(finding, MOST_LINES).iter().map(|line| escape(line)).collect();
+        writeln!(
+            out,
+            "| {status} | {}:{} | {} | {} |",
+            escape(&report.file),
+            finding.line,
+            escape(&words::title(finding)),
+            details.join("<br>")
+        )?;
+    }
+    Ok(())
+}
+
+/// Keeps `text` from being read as markup, HTML, mathematics or a mention, within a table cell.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in html_escape::encode_text(&printable(text)).chars() {
+        if "\\`*_[]|~$@#!".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
