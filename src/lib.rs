@@ -23,3 +23,5 @@ mod paste;
 mod process;
 mod report;
 mod sites;
+#[cfg(test)]
+mod testing;

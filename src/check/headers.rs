@@ -37,7 +37,12 @@ pub(super) fn evaluate(rule: &HeaderRule, vm: &Vm, file: &CheckFile, encoding: &
         for expected in rule.expect.iter().chain(each.and_then(|each| each.get(at))) {
             match format.decode(*word) {
                 Ok(header) => verdict.mismatches.extend(differences(subject, expected, *word, &header)),
-                Err(why) => verdict.mismatches.push(Mismatch::new(subject, "word", "one that this VM can write", why)),
+                Err(why) => verdict.mismatches.push(Mismatch::new(
+                    subject,
+                    "word",
+                    "a possible one",
+                    format_args!("impossible, as {why}"),
+                )),
             }
         }
         if let Some(fields) = &rule.fields {

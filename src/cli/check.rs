@@ -82,7 +82,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         console.note(format_args!("and {} more; `oopscope layout` shows each at its class", notes.len() - MOST_NOTES));
     }
     match args.format {
-        Format::Table => console.show(|out| report::table(out, console.width, &found))?,
+        Format::Table => console.show(|out| report::table(out, console.log_width, &found))?,
         Format::Json => console.emit(|out| report::json(out, &found))?,
         Format::Junit => console.emit(|out| report::junit(out, &found))?,
         Format::Markdown => console.emit(|out| report::markdown(out, &found))?,

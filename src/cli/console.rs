@@ -19,6 +19,8 @@ pub(super) struct Console {
     color: anstream::ColorChoice,
     /// The columns that a report may fill.
     pub(super) width: usize,
+    /// The same for a report that is read in logs, where a wrapped line could not be searched for.
+    pub(super) log_width: usize,
 }
 
 impl Console {
@@ -29,8 +31,9 @@ impl Console {
             ColorChoice::Never => anstream::ColorChoice::Never,
         };
         let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        let width = terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(PIPE_WIDTH);
-        Self { color, width: width.max(NARROWEST) }
+        let width =
+            terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).map(|width: usize| width.max(NARROWEST));
+        Self { color, width: width.unwrap_or(PIPE_WIDTH), log_width: width.unwrap_or(usize::MAX) }
     }
 
     /// Writes a report for people, with its colour stripped where none is wanted.

@@ -27,3 +27,6 @@ pub use array::ArrayLayout;
 pub use class::{ClassLayout, PlacedField};
 pub use regions::{Content, Footprint, Gap, Region};
 pub(crate) use statics::mirror_footprint;
+
+#[cfg(test)]
+mod tests;

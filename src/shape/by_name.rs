@@ -58,6 +58,7 @@ fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
         name.len().abs_diff(wanted.len()) <= allowed && str::from_utf8(name).is_ok_and(|name| distance(name) <= allowed)
     };
     let [own, jdk] = catalog.names(is_close).ok()?;
-    let is_plausible = |name: &String| is_core_class(name) && (typed.starts_with("java.") || !typed.contains('.'));
-    own.into_iter().chain(jdk.into_iter().filter(is_plausible)).min_by_key(|name| distance(name))
+    let has_like_package = |name: &String| !typed.contains('.') || strsim::damerau_levenshtein(name, typed) <= 2;
+    let core = jdk.into_iter().filter(|name| is_core_class(name));
+    own.into_iter().chain(core).filter(has_like_package).min_by_key(|name| distance(name))
 }

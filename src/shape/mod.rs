@@ -19,6 +19,8 @@ mod platform;
 mod request;
 mod source;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use archive::Inflater;
 pub(crate) use builtin::Builtin;

@@ -15,6 +15,8 @@ pub(crate) mod locking;
 mod release;
 mod resolve;
 mod spec;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
