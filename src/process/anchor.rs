@@ -6,6 +6,7 @@ use super::error::{Result, unless_torn};
 use super::jvm::Jvm;
 use super::memory::Address;
 use super::model::{Form, Object};
+use super::resolve::Route;
 use super::target::{Start, Step, Target};
 use crate::shape::ValueKind;
 
@@ -28,8 +29,18 @@ struct Search<'a> {
 }
 
 impl Jvm {
-    /// A collection during the search can make the path wrong, so the caller must check it.
-    pub(super) fn path_to(&self, goal: Address, loaded: &[(Address, String)]) -> Result<Option<Target>> {
+    /// A route from a class to the object that `by_address` leads to now.
+    pub(super) fn anchored(&self, by_address: &Route, loaded: &[(Address, String)]) -> Result<Option<Route>> {
+        let place = |route: &Route| self.steadily(|_| self.locate(route)).map(|it| (it.address, it.class.address));
+        let goal = place(by_address)?;
+        let Some(path) = self.path_to(goal.0, loaded)? else { return Ok(None) };
+        let route = self.route(&path, loaded)?;
+        // A collection during the search can make the path wrong.
+        let arrives = place(&route).is_ok_and(|found| found == goal);
+        Ok(arrives.then_some(route))
+    }
+
+    fn path_to(&self, goal: Address, loaded: &[(Address, String)]) -> Result<Option<Target>> {
         let mut search = Search { jvm: self, found: Vec::new(), seen: HashSet::default(), references: 0 };
         for (class, _) in loaded {
             unless_torn(search.add_roots(*class))?;

@@ -133,5 +133,6 @@ impl Jvm {
 
 /// The VM spells a hidden class `a/B+0x1`, which Java shows as `a.B/0x1`.
 fn binary_name(internal: &str) -> String {
-    internal.replace('/', ".").replace("+0x", "/0x")
+    let name = internal.replace('/', ".");
+    if name.contains('+') { name.replace("+0x", "/0x") } else { name }
 }

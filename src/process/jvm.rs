@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 
 use super::core_file::Core;
-use super::error::{ProcessError, Result};
+use super::error::{ProcessError, Result, unless_torn};
 use super::exports::hotspot_exports;
 use super::memory::{Address, Mapping, Memory, Paged, WORD};
 use super::model::Class;
@@ -65,8 +65,17 @@ impl Compression {
 pub(super) struct Try {
     /// The earlier tries that did not hold together.
     pub(super) failures: u32,
+    /// Whether the try just before was one of them.
+    pub(super) follows_failure: bool,
     /// Whether to settle for an answer with unknown parts.
     pub(super) is_last: bool,
+}
+
+impl Try {
+    /// On the last try, a part that does not hold still is left unknown.
+    pub(super) fn settle<T>(self, part: Result<T>) -> Result<Option<T>> {
+        if self.is_last { unless_torn(part) } else { part.map(Some) }
+    }
 }
 
 impl Jvm {
@@ -143,10 +152,10 @@ impl Jvm {
         if !self.memory.is_live() {
             return match self.is_collecting()? {
                 true => Err(ProcessError::CoreInCollection),
-                false => read(Try { failures: 0, is_last: true }),
+                false => read(Try { failures: 0, follows_failure: false, is_last: true }),
             };
         }
-        let (start, mut failures) = (Instant::now(), 0);
+        let (start, mut failures, mut has_failed) = (Instant::now(), 0, false);
         while start.elapsed() < PATIENCE {
             let collections = self.collections()?;
             if self.is_collecting()? {
@@ -154,10 +163,10 @@ impl Jvm {
                 continue;
             }
             let is_last = failures + 1 == MAX_TRIES;
-            let result = read(Try { failures, is_last });
+            let result = read(Try { failures, follows_failure: std::mem::take(&mut has_failed), is_last });
             match result {
                 _ if self.is_collecting()? || self.collections()? != collections => {}
-                Err(error) if error.may_be_torn() && !is_last => failures += 1,
+                Err(error) if error.may_be_torn() && !is_last => (failures, has_failed) = (failures + 1, true),
                 result => return result,
             }
         }

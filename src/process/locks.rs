@@ -3,7 +3,7 @@
 //! Other threads change all of this while it is read, and nothing can be read atomically but one
 //! word. So each fact is read again after what depends on it, and is dropped if it has changed.
 
-use super::error::{ProcessError, Result, unless_torn};
+use super::error::{ProcessError, Result};
 use super::jvm::{Jvm, Try};
 use super::memory::Address;
 use super::model::{Bias, Holder, Lock, Object, Queues};
@@ -24,9 +24,8 @@ const SEARCHES: u32 = 4;
 impl Jvm {
     /// The lock of `object`, without its queues. This must run inside [`Jvm::steadily`].
     pub(super) fn lock(&self, object: &Object, roster: &mut Roster, this_try: Try) -> Result<Lock> {
-        // On the last try a part that does not hold still is left unknown.
-        fn settled<T>(part: Result<T>, this_try: Try) -> Result<Option<T>> {
-            if this_try.is_last { unless_torn(part) } else { part.map(Some) }
+        if this_try.follows_failure {
+            roster.distrust();
         }
         let (word, header) = self.header(object.address)?;
         let queues = Queues::default();
@@ -37,7 +36,7 @@ impl Jvm {
             // Between collections no live object has such a word.
             LockState::Marked => return Err(ProcessError::Invalid("object", object.address)),
             LockState::Biased => {
-                let bias = self.bias(object, &header, roster)?;
+                let bias = self.bias(object, &header, roster, this_try)?;
                 if bias.thread.is_some() && !bias.expired {
                     lock.holder = Holder::PerhapsBiasOwner;
                 }
@@ -45,10 +44,10 @@ impl Jvm {
                 lock.bias = Some(bias);
             }
             LockState::Thin | LockState::Inflated => {
-                let monitor = settled(self.monitor_of(object, &header), this_try)?.flatten();
+                let monitor = this_try.settle(self.monitor_of(object, &header))?.flatten();
                 lock.monitor = monitor.map(|monitor| monitor.0);
-                lock.displaced = settled(self.displaced(object, word, &header), this_try)?.flatten();
-                let holder = settled(self.steady_holder(object, &lock, roster), this_try)?;
+                lock.displaced = this_try.settle(self.displaced(object, word, &header))?.flatten();
+                let holder = this_try.settle(self.steady_holder(object, &lock, roster))?;
                 lock.holder = holder.unwrap_or(Holder::Unknown);
                 if lock.holder == Holder::Unknown && this_try.failures < SEARCHES && !this_try.is_last {
                     return Err(ProcessError::Unsettled);
@@ -62,9 +61,9 @@ impl Jvm {
         if self.header(object.address)?.0 == word { Ok(()) } else { Err(ProcessError::Unsettled) }
     }
 
-    fn bias(&self, object: &Object, header: &Header, roster: &mut Roster) -> Result<Bias> {
+    fn bias(&self, object: &Object, header: &Header, roster: &mut Roster, this_try: Try) -> Result<Bias> {
         let thread = roster.find(self, |thread| Some(thread.address.0) == header.thread)?;
-        let identity = thread.map(|thread| unless_torn(self.identity(thread.address))).transpose()?.flatten();
+        let identity = thread.map(|thread| this_try.settle(self.identity(thread.address))).transpose()?.flatten();
         let (_, prototype) = self.header(object.class.address + self.tables.offset("Klass::_prototype_header")?)?;
         Ok(Bias { thread: identity.map(|identity| identity.name), expired: prototype.epoch != header.epoch })
     }
@@ -124,10 +123,11 @@ impl Jvm {
         if owner == Owner::Nobody {
             return Ok(Holder::Nobody);
         }
-        Ok(match (roster.find(self, is_owner)?, owner) {
-            (Some(thread), _) => {
-                Holder::Thread { name: self.identity(thread.address)?.name, address: thread.address.0 }
-            }
+        let found = roster.find(self, is_owner)?.map(|it| self.identity(it.address).map(|who| (it.address, who)));
+        Ok(match (found.transpose()?, owner) {
+            // Half way through mounting a virtual thread, a carrier has its id and not yet its object.
+            (Some((_, who)), Owner::Id(id)) if who.id != id => Holder::Unmounted(id),
+            (Some((address, who)), _) => Holder::Thread { name: who.name, address: address.0 },
             (None, Owner::Id(id)) => Holder::Unmounted(id),
             (None, _) => Holder::Unknown,
         })

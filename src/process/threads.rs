@@ -8,7 +8,6 @@ use foldhash::{HashMap, HashSet};
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
 use super::memory::{Address, Memory, WORD};
-use super::model::Object;
 
 /// The kernel's own limit on thread ids.
 const MAX_THREADS: u64 = 4 << 20;
@@ -31,7 +30,8 @@ pub(super) struct JavaThread {
 
 /// What a thread's `Thread` object says.
 pub(super) struct Identity {
-    /// That of the virtual thread that is mounted, if one is.
+    /// This and the name are the virtual thread's, if one is mounted.
+    pub(super) id: u64,
     pub(super) name: String,
     pub(super) is_blocked: bool,
 }
@@ -43,12 +43,14 @@ pub(super) struct Roster {
     /// How many times the cost of reading it the roster may be used for.
     lifetime: u32,
     expires: Option<Instant>,
+    /// Looked at first, so that a read which a collection spoilt is short the next time.
+    last_found: Option<Address>,
 }
 
 impl Roster {
     /// One that is read again at each use.
     pub(super) fn fresh() -> Self {
-        Self { threads: Vec::new(), by_monitor: HashMap::default(), lifetime: 0, expires: None }
+        Self { threads: Vec::new(), by_monitor: HashMap::default(), lifetime: 0, expires: None, last_found: None }
     }
 
     /// One for going through many monitors, of whose time it takes a fixed share.
@@ -74,9 +76,18 @@ impl Roster {
 
     /// The thread that passes `test`, as it is now.
     pub(super) fn find(&mut self, jvm: &Jvm, test: impl Fn(&JavaThread) -> bool) -> Result<Option<JavaThread>> {
+        let as_now = |address: Option<Address>| unless_torn(address.map(|it| jvm.thread(it)).transpose());
+        if let Some(thread) = as_now(self.last_found)?.flatten().filter(&test) {
+            return Ok(Some(thread));
+        }
         self.refresh(jvm)?;
-        let found = self.threads.iter().find(|thread| test(thread));
-        Ok(found.map(|thread| jvm.thread(thread.address)).transpose()?.filter(test))
+        self.last_found = self.threads.iter().find(|thread| test(thread)).map(|thread| thread.address);
+        Ok(as_now(self.last_found)?.flatten().filter(test))
+    }
+
+    /// The thread that was found last may have ended, and its memory still pass a test.
+    pub(super) fn distrust(&mut self) {
+        self.last_found = None;
     }
 
     /// The threads that were entering `monitor` or waiting on it.
@@ -158,20 +169,12 @@ impl Jvm {
             true => self.object(self.referent(thread, "JavaThread::_vthread")?)?,
             false => platform,
         };
+        let id = self.number_in(&running, "tid")?.ok_or_else(invalid)?;
+        let name = self.object_in(&running, "name")?.map(|name| self.text(&name, MAX_NAME)).transpose()?;
         Ok(Identity {
-            name: self.thread_name(&running)?,
+            id,
+            name: name.filter(|name| !name.is_empty()).unwrap_or_else(|| format!("#{id}")),
             is_blocked: status == self.tables.constant("JavaThreadStatus::BLOCKED_ON_MONITOR_ENTER")?,
         })
-    }
-
-    fn thread_name(&self, thread: &Object) -> Result<String> {
-        let name = self.object_in(thread, "name")?.map(|name| self.text(&name, MAX_NAME)).transpose()?;
-        match name.filter(|name| !name.is_empty()) {
-            Some(name) => Ok(name),
-            None => {
-                let id = self.number_in(thread, "tid")?.ok_or(ProcessError::Invalid("thread", thread.address))?;
-                Ok(format!("#{id}"))
-            }
-        }
     }
 }

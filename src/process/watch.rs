@@ -1,6 +1,6 @@
 //! Polling objects, and telling what changed between two looks.
 
-use super::error::{ProcessError, Result, unless_torn};
+use super::error::{ProcessError, Result};
 use super::jvm::Jvm;
 use super::model::{Holder, Inspected, Lock};
 use super::resolve::Route;
@@ -59,18 +59,8 @@ impl<'a> Watch<'a> {
         let mut watched = Vec::new();
         for target in targets {
             let (mut route, collections) = (jvm.route(target, &loaded)?, jvm.collections()?);
-            let first = jvm.steadily(|_| jvm.locate(&route));
             if target.is_address() {
-                let object = first?;
-                if let Some(path) = jvm.path_to(object.address, &loaded)? {
-                    let anchored = jvm.route(&path, &loaded)?;
-                    let found = jvm.steadily(|_| jvm.locate(&anchored));
-                    if found.is_ok_and(|found| {
-                        (found.address, found.class.address) == (object.address, object.class.address)
-                    }) {
-                        route = anchored;
-                    }
-                }
+                route = jvm.anchored(&route, &loaded)?.unwrap_or(route);
             }
             watched.push(Watched { route, last: None, collections, is_given_up: false });
         }
@@ -93,10 +83,10 @@ impl<'a> Watch<'a> {
         let mut changes = Vec::new();
         for (target, watched) in self.watched.iter_mut().enumerate().filter(|(_, watched)| !watched.is_given_up) {
             let before = jvm.collections()?;
-            let mut seen = match unless_torn(jvm.examine(|| jvm.locate(&watched.route), None, &mut Roster::fresh())) {
-                Ok(Some(object)) => Ok(object),
-                Ok(None) => continue,
-                Err(ProcessError::NoObject(cause)) => Err(cause),
+            let mut seen = match jvm.examine(|| jvm.locate(&watched.route), None, &mut Roster::fresh()) {
+                Ok(object) => Ok(object),
+                Err(ProcessError::Unsettled) => continue,
+                Err(error) if error.concerns_one_object() => Err(error.to_string()),
                 Err(error) => return Err(error),
             };
             let collected = jvm.collections()? != std::mem::replace(&mut watched.collections, before);
