@@ -128,7 +128,7 @@ impl fmt::Display for Target {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -155,7 +155,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..<_>::default() })]
 
         #[test]
         fn what_is_read_is_written_back_alike(text in r"(a|é|0x1|7|class|[#@.\[\]$]){0,10}") {

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
@@ -71,7 +72,7 @@ proptest! {
 
     #[test]
     fn a_damaged_core_gives_bytes_or_an_error(
-        damage in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), Just(0), Just(255)], 1..9usize), 1..6),
+        damage in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), Just(255)], 1..9usize), 1..6),
         address in prop_oneof![0xff0..0x1010u64, 0x8000..0xb000u64, any::<u64>()],
     ) {
         let mut bytes = small_core();

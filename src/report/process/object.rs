@@ -110,13 +110,13 @@ fn cells(slot: &Slot, object: &Inspected) -> [String; 3] {
         }
         SlotKind::ArrayLength(length) => header("(length)", length.to_string()),
         SlotKind::Field { owner, name, type_name, is_static, injected, value } => {
-            let owner = if *owner == object.class || *is_static { String::new() } else { short(owner) + "." };
             let remark = match (is_static, injected) {
-                (true, _) => paint(" (static)", palette::QUIET),
-                (_, true) => paint(" (injected)", palette::QUIET),
-                _ => String::new(),
+                (true, _) => Some("static".to_owned()),
+                (_, true) => Some("injected".to_owned()),
+                _ => (*owner != object.class).then(|| short(owner)),
             };
-            data(type_name, format!("{owner}{}{remark}", printable(name)), value)
+            let remark = remark.map(|remark| format!(" {}", paint(format_args!("({remark})"), palette::QUIET)));
+            data(type_name, format!("{}{}", printable(name), remark.unwrap_or_default()), value)
         }
         SlotKind::Element { index, value } => data(element_type, format!("[{index}]"), value),
         SlotKind::MoreElements(count) => {
