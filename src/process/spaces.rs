@@ -6,8 +6,22 @@ use super::memory::{Address, WORD};
 use super::settings::Collector;
 
 impl Jvm {
-    /// Whether `address`, which is in the heap, is below the top of its space or region.
+    /// Whether `address`, which is in the heap, has been handed out since its space was last emptied.
     pub(super) fn is_allocated(&self, address: Address) -> Result<bool> {
+        // A thread takes a buffer from the space, and fills it from the bottom.
+        for thread in self.thread_addresses()? {
+            let buffer = self.record(thread + self.tables.offset("Thread::_tlab")?, "ThreadLocalAllocBuffer")?;
+            let free =
+                buffer.pointer("ThreadLocalAllocBuffer::_top")?..buffer.pointer("ThreadLocalAllocBuffer::_end")?;
+            // A buffer that is being set up has an end and no top yet.
+            if free.start.non_null().is_some() && free.contains(&address) {
+                return Ok(false);
+            }
+        }
+        self.is_below_top(address)
+    }
+
+    fn is_below_top(&self, address: Address) -> Result<bool> {
         let heap = self.heap()?;
         match self.settings.collector {
             Collector::G1 => {

@@ -107,7 +107,7 @@ impl Jvm {
         Ok(threads)
     }
 
-    fn thread_addresses(&self) -> Result<Vec<Address>> {
+    pub(super) fn thread_addresses(&self) -> Result<Vec<Address>> {
         if self.tables.has("ThreadsSMRSupport::_java_thread_list") {
             let current = || self.global("ThreadsSMRSupport::_java_thread_list").map(Address);
             let list = current()?;

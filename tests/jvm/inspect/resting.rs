@@ -140,7 +140,9 @@ fn a_bias_is_named_with_its_thread() {
             {"state": "biased", "thread_name": null, "held": false},
             {"state": "biasable", "held": false},
         ]);
-        Target::start(vm, "Parked").settles(&["Parked#BIASED", "Parked#ORPHAN", "Parked#SAMPLE"], &expected);
+        // A new thread could get the address, and so the bias, of the one that has ended.
+        let vm = format!("{vm} -XX:-UseDynamicNumberOfCompilerThreads");
+        Target::start(&vm, "Parked").settles(&["Parked#BIASED", "Parked#ORPHAN", "Parked#SAMPLE"], &expected);
     }
 }
 
