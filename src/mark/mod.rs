@@ -25,3 +25,6 @@ pub use format::MarkFormat;
 pub use header::{Header, LockState};
 pub(crate) use parts::{Part, Segment};
 pub use word::MarkWord;
+
+#[cfg(test)]
+pub(crate) mod tests;

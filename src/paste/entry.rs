@@ -73,7 +73,7 @@ impl<'a> Entry<'a> {
             Source::Dump { address, .. } => (None, address),
             Source::Bare | Source::Reversed => (None, None),
         };
-        let line = Some(sighting.place.line).filter(|&line| line > 0);
+        let line = sighting.place.number();
         let remarks = remark::on(sighting, &readings, candidates, threads);
         Self { line, class_name, address, readings, remarks }
     }

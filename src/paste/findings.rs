@@ -26,7 +26,7 @@ impl Sighting {
     }
 
     /// The header that `bytes` start with, in memory order.
-    pub fn in_memory(place: Place, bytes: &[u8], shape: Shape) -> Result<Self, Cause> {
+    pub fn in_memory(place: Place, bytes: &[u8]) -> Result<Self, Cause> {
         let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
         let class = match bytes.len() {
             4 => return Ok(Self::new(place, number(bytes), Shape::Half)),
@@ -35,7 +35,7 @@ impl Sighting {
             12..16 => ClassBytes::Following4(number(&bytes[8..12]) as u32),
             _ => ClassBytes::Following8(number(&bytes[8..16])),
         };
-        Ok(Self { class, ..Self::new(place, number(&bytes[..8]), shape) })
+        Ok(Self { class, ..Self::new(place, number(&bytes[..8]), Shape::Memory) })
     }
 }
 
@@ -68,19 +68,16 @@ pub(super) enum Source {
     },
 }
 
-/// The class name in JOL's title, by where it ends in the text.
+/// Where the class name of JOL's title stands in the text.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Title(pub u32);
+pub(super) struct Title {
+    pub start: u32,
+    pub end: u32,
+}
 
 impl Title {
-    const LONGEST: usize = 1024;
-
     pub fn name(self, text: &str) -> &str {
-        let end = self.0 as usize;
-        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_$.[/".contains(byte);
-        let length = text.as_bytes()[..end].iter().rev().take(Self::LONGEST).take_while(in_name).count();
-        let closed = text[end..].starts_with(';') && text[end - length..].starts_with('[');
-        text[end - length..end + usize::from(closed)].trim_start_matches(['/', '.'])
+        &text[self.start as usize..self.end as usize]
     }
 }
 
@@ -122,6 +119,8 @@ struct Tier {
 #[derive(Default)]
 pub(super) struct Frame {
     pub title: Option<Title>,
+    /// The title before it. One that repeats shares its place, which keeps the name in the cache.
+    pub last_title: Option<Title>,
     /// Goes up at each title, line of column heads and footer. Rows pair only within one frame.
     pub serial: u32,
 }

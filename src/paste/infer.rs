@@ -5,21 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::candidates::{Candidates, Decoding, VmSet};
+use super::candidates::{Candidates, VmSet};
 use super::findings::{Banner, Findings, Sighting};
-use super::likelihood::{grave_doubt, slight_doubt};
+use super::narrowing::{Evidence, Narrowing};
 use super::shape::Kind;
 use super::text::Place;
-use crate::mark::{Header, LockState};
-
-/// One fact that ruled VMs out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Evidence {
-    pub line: Option<u32>,
-    pub fact: String,
-    /// Whether it is proof, and not only likely.
-    pub is_certain: bool,
-}
+use crate::mark::LockState;
 
 pub(super) struct Inference {
     pub candidates: Candidates,
@@ -30,77 +21,13 @@ pub(super) struct Inference {
     hashes: HashMap<u32, u32>,
     /// The VMs that can have written every header; `None` if no one VM can.
     pub possible: Option<VmSet>,
+    /// Whether every sighting is known to fit them.
+    pub all_fit: bool,
     /// Those of them that the headers are read as.
     pub favoured: VmSet,
     pub evidence: Vec<Evidence>,
-    pub notes: Vec<String>,
-}
-
-/// Narrows a set of VMs step by step, and notes each step that a reader would see.
-struct Narrowing<'a> {
-    candidates: &'a Candidates,
-    set: VmSet,
-    evidence: Option<&'a mut Vec<Evidence>>,
-}
-
-impl Narrowing<'_> {
-    /// Keeps only the VMs in `kept`, unless that leaves none.
-    fn keep(&mut self, kept: VmSet, line: u32, is_certain: bool, fact: impl FnOnce() -> Option<String>) {
-        let Some(kept) = (self.set & kept).non_empty().filter(|&kept| kept != self.set) else { return };
-        let before = std::mem::replace(&mut self.set, kept);
-        let usual = |set| self.candidates.widened(self.candidates.plainest(set), set);
-        if let Some(evidence) = &mut self.evidence
-            && self.candidates.describe(usual(before)) != self.candidates.describe(usual(kept))
-            && let Some(fact) = fact()
-        {
-            evidence.push(Evidence { line: Some(line).filter(|&line| line > 0), fact, is_certain });
-        }
-    }
-
-    /// Keeps the VMs under which `sighting` reads as `wanted`.
-    fn prefer(
-        &mut self,
-        sighting: &Sighting,
-        wanted: impl Fn(&Decoding) -> bool,
-        fact: impl FnOnce() -> Option<String>,
-    ) {
-        let kept = self.candidates.decodings(sighting, self.set).filter(wanted).map(|decoding| decoding.vms).collect();
-        self.keep(kept, sighting.place.line, false, fact);
-    }
-
-    fn drop_doubtful(&mut self, sightings: &[Sighting], doubt: fn(&Header, u64) -> Option<&'static str>) {
-        for sighting in sightings {
-            let (candidates, set) = (self.candidates, self.set);
-            if candidates.has_one_format(set) {
-                return;
-            }
-            let doubt = |decoding: &Decoding| doubt(&decoding.header, decoding.word.0);
-            let reason =
-                || candidates.decodings(sighting, set).find_map(|decoding| doubt(&decoding)).map(str::to_owned);
-            self.prefer(sighting, |decoding| doubt(decoding).is_none(), reason);
-        }
-    }
-
-    /// Applies all that is likely and not certain, the strongest first.
-    fn favour(&mut self, sightings: &[Sighting], hashes: &HashMap<u32, u32>) {
-        for sighting in sightings.iter().filter(|_| !hashes.is_empty()) {
-            let (candidates, set) = (self.candidates, self.set);
-            let printed = |decoding: &Decoding| hashes.get(&decoding.header.hash?).copied();
-            let line = || candidates.decodings(sighting, set).find_map(|decoding| printed(&decoding));
-            let fact = || line().map(|line| format!("its hash is the one printed on line {line}"));
-            self.prefer(sighting, |decoding| printed(decoding).is_some(), fact);
-        }
-        for [unlocked, locked] in sightings.array_windows() {
-            // Two words that differ in their lock bits alone.
-            if matches!(unlocked.word ^ locked.word, 1 | 3) {
-                let fact = || Some("the locked word keeps the bits of the one before it".to_owned());
-                self.prefer(locked, |decoding| decoding.header.age.is_some(), fact);
-            }
-        }
-        self.drop_doubtful(sightings, grave_doubt);
-        self.set = self.candidates.plainest(self.set);
-        self.drop_doubtful(sightings, slight_doubt);
-    }
+    /// That the paste mixes VMs, or names a release that does not fit.
+    pub note: Option<String>,
 }
 
 impl Inference {
@@ -116,36 +43,37 @@ impl Inference {
             preface,
             hashes,
             possible: None,
+            all_fit: false,
             favoured,
             evidence: Vec::new(),
-            notes: Vec::new(),
+            note: None,
         };
-        let mut evidence = Vec::new();
-        let mut notes = Vec::new();
         let candidates = &inference.candidates;
-        let mut narrowing = Narrowing { candidates, set: candidates.all(), evidence: Some(&mut evidence) };
-        match inference.prove(&mut narrowing, sightings, found) {
-            Ok(()) => {
-                notes.extend(follow_versions(&mut narrowing, found));
-                inference.possible = Some(narrowing.set);
-                narrowing.favour(sightings, &inference.hashes);
-                inference.favoured = narrowing.set;
-                inference.evidence = evidence;
-            }
-            Err(line) => {
-                notes.push(format!(
-                    "the VM that wrote line {line} cannot have written the headers above it, so each header is read on its own"
-                ));
-                inference.favoured = sightings.iter().map(|sighting| inference.vms_of(sighting)).collect();
-            }
+        let mut narrowing = Narrowing { candidates, set: candidates.all(), evidence: Some(Vec::new()) };
+        let proof = inference.prove(&mut narrowing, sightings, found).and_then(|is_complete| {
+            // Half a mark, say, counts only once a later header has shown the VM to be 32-bit.
+            if is_complete { Ok(true) } else { inference.prove(&mut narrowing, sightings, found) }
+        });
+        if let Err(line) = proof {
+            inference.note = Some(format!(
+                "the VM that wrote line {line} cannot have written the headers above it, \
+                 so each header is read on its own"
+            ));
+            inference.favoured = sightings.iter().map(|sighting| inference.vms_of(sighting)).collect();
+        } else {
+            inference.all_fit = proof == Ok(true);
+            inference.note = follow_versions(&mut narrowing, found);
+            inference.possible = Some(narrowing.set);
+            narrowing.favour(sightings, &inference.hashes);
+            (inference.favoured, inference.evidence) = (narrowing.set, narrowing.evidence.unwrap_or_default());
         }
-        inference.notes = notes;
         inference
     }
 
-    /// Narrows by what is certain. Fails with the line of a header that needs another VM than those before it.
-    fn prove(&self, narrowing: &mut Narrowing, sightings: &[Sighting], found: &Findings) -> Result<(), u32> {
-        let candidates = &self.candidates;
+    /// Narrows by what is certain, and tells whether every sighting fitted. Fails with the line of
+    /// one that needs another VM than those before it.
+    fn prove(&self, narrowing: &mut Narrowing, sightings: &[Sighting], found: &Findings) -> Result<bool, u32> {
+        let (candidates, mut is_complete) = (&self.candidates, true);
         for sighting in sightings {
             let (banner, scope) = self.scope(sighting.place);
             let within = narrowing.set & scope;
@@ -153,20 +81,19 @@ impl Inference {
             if fitting.is_empty() && !candidates.fitting(sighting, scope).is_empty() {
                 return Err(sighting.place.line);
             }
+            is_complete &= !fitting.is_empty();
             if fitting.is_empty() || fitting == narrowing.set {
                 continue;
             }
             if let Some((place, banner)) = banner.map(|index| found.banners[index]) {
-                narrowing.keep(scope, place.line, true, || Some(banner_fact(&banner)));
+                narrowing.keep(scope, place.number(), true, || Some(banner_fact(&banner)));
             }
-            let line = sighting.place.line;
-            narrowing.keep(candidates.fitting_shape(sighting, within), line, true, || {
-                Some(sighting.shape.fact().to_owned())
-            });
-            let before = narrowing.set;
-            narrowing.keep(fitting, line, true, || word_fact(candidates, sighting, before, fitting).map(str::to_owned));
+            let (line, shaped) = (sighting.place.number(), candidates.fitting_shape(sighting, within));
+            let Sighting { shape, word, .. } = *sighting;
+            narrowing.keep(shaped, line, shape.is_proof(word), || Some(shape.fact(word).to_owned()));
+            narrowing.keep(fitting, line, true, || word_fact(candidates, sighting, shaped, fitting).map(str::to_owned));
         }
-        Ok(())
+        Ok(is_complete)
     }
 
     /// The number of the banner that speaks for `place`, and the candidates that it leaves.
@@ -206,7 +133,7 @@ fn follow_versions(narrowing: &mut Narrowing, found: &Findings) -> Option<String
     let is_contradicted = !named.meets(narrowing.set);
     let fact =
         if found.releases.len() == 1 { format!("it names JDK {first}") } else { "it names some releases".to_owned() };
-    narrowing.keep(named, line, false, || Some(fact));
+    narrowing.keep(named, Some(line), false, || Some(fact));
     is_contradicted.then(|| {
         format!(
             "line {line} names JDK {first}, but the headers are read as {}",
@@ -226,14 +153,16 @@ fn banner_fact(banner: &Banner) -> String {
 /// What it is about the word that only `after`, of the VMs in `before`, can have written.
 fn word_fact(candidates: &Candidates, sighting: &Sighting, before: VmSet, after: VmSet) -> Option<&'static str> {
     let header = candidates.decodings(sighting, candidates.plainest(after)).next()?.header;
+    let moved_hash = candidates.shared(after, |vm| vm.release.has_lilliput_word());
     let narrow = candidates.of_kinds(&[Kind::Narrow]);
     Some(match header.state {
         _ if after.without(narrow).is_empty() && before.without(narrow).non_empty().is_some() => {
             "the 8 bytes are no 64-bit mark, but they are a 32-bit one and a class pointer"
         }
-        LockState::Biasable | LockState::Biased => "the low bits 101 are a bias, which went with JDK 18",
+        LockState::Biasable | LockState::Biased => "the low bits 101 are a bias, which JDK 18 removed",
         _ if header.class_id.is_some_and(|id| id > 0) && header.pointer.is_none() => "the top bits hold a class id",
-        LockState::Unlocked if header.hash.is_some() => "the hash fits in only one of its two positions",
+        LockState::Unlocked if moved_hash == Some(true) => "the hash reaches bits that are zero before JDK 24",
+        LockState::Unlocked if moved_hash == Some(false) => "the hash starts in bits that are zero from JDK 24",
         LockState::Thin if header.pointer.is_some() => "the thin word is an address",
         LockState::Thin => "the thin word is no address",
         _ if before.meets(narrow) && !after.meets(narrow) => "bytes 4-7 are no class pointer, so the mark has 8 bytes",

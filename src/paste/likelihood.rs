@@ -7,17 +7,23 @@ use crate::vm::Vm;
 
 static SPECIMENS: LazyLock<Vec<MarkFormat>> = LazyLock::new(|| Vm::specimens().map(|vm| MarkFormat::of(&vm)).collect());
 
-/// A smaller class id leaves the word below 2^48, where it can also be an address.
-const FIRST_TELLING_CLASS_ID: u32 = 64;
+/// Only the first 63 class ids leave a compact header below this, where it can also be an address.
+const ABOVE_ADDRESSES: u64 = 1 << 48;
 /// Linux and macOS put stacks and the C heap above this; a class word and a small field stay below.
 const HIGH_ADDRESS: u64 = 1 << 40;
+/// A 32-bit VM has its classes above this. A compact header gets there only after 64 MiB of classes.
+const LOW_CLASS_POINTER: u64 = 64 << 20;
 /// One identity hash in a thousand is smaller.
 const SMALL_HASH: u32 = 1 << 21;
 
-/// The word as each common 64-bit VM reads it, leaving out the coincidences.
+/// The word as each common 64-bit VM reads it.
+fn all_readings(word: u64) -> impl Iterator<Item = Header> {
+    SPECIMENS.iter().filter_map(move |format| format.decode(MarkWord(word)).ok())
+}
+
+/// The same without the coincidences.
 fn readings(word: u64) -> impl Iterator<Item = Header> {
-    let headers = SPECIMENS.iter().filter_map(move |format| format.decode(MarkWord(word)).ok());
-    headers.filter(move |header| grave_doubt(header, word).is_none())
+    all_readings(word).filter(move |header| grave_doubt(header, word).is_none())
 }
 
 /// Whether the word is a mark on a 64-bit VM without compact headers.
@@ -32,7 +38,12 @@ pub(super) fn is_mark(word: u64) -> bool {
 
 /// Whether the word is a compact header and no address.
 pub(super) fn has_class_id(word: u64) -> bool {
-    word > HIGH_ADDRESS && readings(word).any(|header| header.class_id >= Some(FIRST_TELLING_CLASS_ID))
+    word >= ABOVE_ADDRESSES && readings(word).any(|header| header.class_id.is_some())
+}
+
+/// Whether the word is a compact header whose upper half is also where a 32-bit VM keeps classes.
+pub(super) fn has_high_class_id(word: u64) -> bool {
+    word >> 32 >= LOW_CLASS_POINTER && all_readings(word).any(|header| header.class_id.is_some())
 }
 
 pub(super) fn is_hashed(word: u64) -> bool {
@@ -81,7 +92,7 @@ pub(super) fn slight_doubt(header: &Header, word: u64) -> Option<&'static str> {
         LockState::Thin if header.pointer.is_none() && header.age.is_none() => {
             Some("under stack locking a zero word lasts only an instant")
         }
-        LockState::Thin | LockState::Inflated if header.class_id.is_some_and(|id| id < FIRST_TELLING_CLASS_ID) => {
+        LockState::Thin | LockState::Inflated if header.class_id.is_some() && word < ABOVE_ADDRESSES => {
             Some("as a compact header it would belong to one of the VM's first 63 classes")
         }
         LockState::Thin if header.hash.is_some_and(|hash| hash < SMALL_HASH) && word <= u32::MAX.into() => {

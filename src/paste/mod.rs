@@ -10,10 +10,13 @@ mod findings;
 mod forms;
 mod infer;
 mod likelihood;
+mod narrowing;
 mod problem;
 mod refusal;
 mod remark;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod text;
 mod threads;
 mod timeline;
@@ -30,7 +33,7 @@ use candidates::Candidates;
 use findings::{Findings, Footing, Sighting, Source};
 use infer::Inference;
 use refusal::Refusals;
-use shape::{Kind, Shape};
+use shape::Kind;
 use text::Place;
 
 use crate::vm::{VmError, VmSpec};
@@ -68,7 +71,7 @@ pub fn decode_binary(memory: &[u8], offsets: &[u64], spec: &VmSpec) -> Result<De
     for (at, &offset) in (0..).zip(offsets) {
         let place = Place { at, line: 0 };
         let sighting = match usize::try_from(offset).ok().and_then(|start| memory.get(start..)) {
-            Some(bytes) if bytes.len() >= 4 => Sighting::in_memory(place, bytes, Shape::Memory),
+            Some(bytes) if bytes.len() >= 4 => Sighting::in_memory(place, bytes),
             _ => Err(Cause::PastEnd { offset, size: memory.len() }),
         };
         let source = Source::Dump { address: Some(offset), has_more: false };
@@ -89,7 +92,8 @@ impl<'a> Decoded<'a> {
         let (mut sightings, mut problems) = found.take_results();
         let inference = Inference::new(candidates, &sightings, &mut found);
         let refusals = Refusals::new(&inference);
-        let impossible = sightings.extract_if(.., |sighting| inference.possible_for(sighting).is_empty());
+        let impossible =
+            sightings.extract_if(.., |sighting| !inference.all_fit && inference.possible_for(sighting).is_empty());
         problems.extend(impossible.map(|sighting| Problem::at(sighting.place, refusals.cause(&sighting))));
         problems.sort_by_key(|problem| problem.line);
         if sightings.is_empty() && problems.is_empty() {

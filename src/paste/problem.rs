@@ -14,7 +14,7 @@ pub struct Problem {
 
 impl Problem {
     pub(super) fn at(place: Place, cause: Cause) -> Self {
-        Self { line: Some(place.line).filter(|&line| line > 0), cause }
+        Self { line: place.number(), cause }
     }
 }
 
@@ -70,7 +70,7 @@ pub enum Cause {
          paste the OFFSET column, or put an empty line between headers"
     )]
     UnnumberedRows,
-    #[error("the mark has {0} hex digits, where JOL prints 16 (8 on a 32-bit VM); paste all of it")]
+    #[error("the mark has {0} hex digits, where a padded one has 16 (8 on a 32-bit VM); paste all of it")]
     HexDigits(usize),
     #[error("these are {0} binary digits, and a mark has 64 (32 with --bits 32); check for lost or extra digits")]
     BinaryDigits(usize),

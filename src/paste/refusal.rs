@@ -74,7 +74,10 @@ fn named(candidates: &Candidates) -> String {
 fn objection(candidates: &Candidates, sighting: &Sighting, within: VmSet) -> (String, String) {
     let shaped = candidates.fitting_shape(sighting, within);
     let Some(member) = candidates.members(candidates.plainest(shaped)).next() else {
-        return (candidates.label(within.non_empty().unwrap_or(candidates.all())), sighting.shape.fact().to_owned());
+        return (
+            candidates.label(within.non_empty().unwrap_or(candidates.all())),
+            sighting.shape.fact(sighting.word).to_owned(),
+        );
     };
     let reason = match mark_of(sighting, Kind::of(&member.vm)).map(|word| MarkFormat::of(&member.vm).decode(word)) {
         Some(Err(impossible)) => impossible.to_string(),

@@ -48,12 +48,10 @@ pub(super) enum Shape {
     LongHeader,
     /// Rows that are a long header, unless they are an array's or have been cut short.
     LikelyLongHeader,
-    /// Eight bytes or more that someone has picked out as a mark.
-    Bytes,
+    /// Eight bytes or more of memory.
+    Memory,
     /// The same, but they look like a mark written big-endian.
     BackwardBytes,
-    /// Eight bytes or more of a dump.
-    Memory,
 }
 
 impl Shape {
@@ -75,12 +73,16 @@ impl Shape {
         match self {
             Self::Half => &[],
             Self::LikelyLongHeader | Self::BackwardBytes => &[Kind::Classic],
-            Self::Bytes => Kind::WIDE,
             // Almost any bytes are some 32-bit header, so that is offered only beside another reading.
-            Self::Memory if !likelihood::has_class_id(word) => Kind::WIDE,
+            Self::Memory if !likelihood::has_high_class_id(word) => Kind::WIDE,
             Self::Number if !likelihood::is_hashed(word) => Kind::WIDE,
             _ => self.allowed(word),
         }
+    }
+
+    /// Whether [`Self::assumed`] leaves nothing out that is allowed.
+    pub fn is_proof(self, word: u64) -> bool {
+        self.assumed(word) == self.allowed(word)
     }
 
     /// Whether the sighting is memory, so that on a 32-bit VM its upper half is the class pointer.
@@ -89,14 +91,16 @@ impl Shape {
     }
 
     /// The shape as a fact about the VM.
-    pub fn fact(self) -> &'static str {
+    pub fn fact(self, word: u64) -> &'static str {
         match self {
             Self::Half | Self::Word32 => "the mark has 4 bytes",
-            Self::Word64 | Self::Bytes | Self::BackwardBytes => "the mark has 8 bytes",
-            Self::Word64AndClass => "an 8-byte mark has a class row after it",
+            Self::Word64AndClass if !likelihood::has_class_id(word) => "an 8-byte mark has a class row after it",
+            Self::Word64 | Self::Word64AndClass => "the mark has 8 bytes",
             Self::Lilliput => "JOL calls the mark Lilliput",
             Self::LongHeader | Self::LikelyLongHeader => "the rows make a header of more than 8 bytes",
-            Self::Number | Self::ShortHeader | Self::Memory => "the mark is taken to have 8 bytes",
+            Self::Number | Self::ShortHeader | Self::Memory | Self::BackwardBytes => {
+                "the mark is taken to have 8 bytes"
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use super::candidates::{Candidates, VmSet};
 use super::entry::Entry;
 use super::findings::{ClassBytes, Sighting};
-use super::infer::{Evidence, Inference};
+use super::infer::Inference;
+use super::narrowing::Evidence;
 use super::shape::Kind;
 use crate::vm::{Bits, Release, VmSpec};
 
@@ -26,7 +27,7 @@ impl Verdict {
         let candidates = &inference.candidates;
         let favoured = inference.favoured.non_empty().unwrap_or(candidates.all());
         let vms = candidates.widened(favoured, inference.possible.unwrap_or(candidates.all()));
-        let mut notes = inference.notes.clone();
+        let mut notes = Vec::from_iter(inference.note.clone());
         notes.extend(needed_flags(candidates, favoured, spec));
         notes.extend(other_class_width(candidates, favoured, sightings, spec));
         notes.extend(left_out.map(|line| {

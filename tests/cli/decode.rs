@@ -1,1 +1,192 @@
-//! decode
+//! `oopscope decode`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, command, oopscope, oopscope_with_input, repo, run};
+
+const BIASED: &str = "05 08 00 19 da 7f 00 00";
+
+fn paste(name: &str, options: &[&str]) -> Run {
+    oopscope(&[&["decode", &format!("fixtures/pastes/{name}.txt")], options].concat())
+}
+
+fn headers(args: &[&str]) -> Value {
+    oopscope(&[&["decode", "--format", "json"], args].concat()).exits(0).json()["headers"].take()
+}
+
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().unwrap().iter().map(|item| item.as_str().unwrap())
+}
+
+/// Holds `found` against each key that `expected` states.
+fn assert_agrees(found: &Value, expected: &Value, case: &str) {
+    for (key, value) in expected.as_object().unwrap() {
+        if key == "readings" {
+            let offered: Vec<_> = found[key].as_array().unwrap().iter().map(|reading| &reading["hash"]).collect();
+            let wanted = value.as_array().unwrap();
+            assert!(offered.len() == wanted.len() && wanted.iter().all(|hash| offered.contains(&hash)), "{case}");
+            assert_eq!(found["hash"], Value::Null, "{case}");
+        } else {
+            assert_eq!(found.get(key), Some(value), "{case}: {key}");
+        }
+    }
+}
+
+#[test]
+fn every_recorded_paste_gives_its_answer() {
+    let paths = fs::read_dir(repo("fixtures/pastes")).unwrap().map(|entry| entry.unwrap().path());
+    let answers: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "json")).collect();
+    assert!(answers.len() >= 140);
+    for path in answers {
+        let (name, case) = (path.display().to_string(), fs::read(&path).unwrap());
+        let case: Value = serde_json::from_slice(&case).unwrap();
+        let args: Vec<_> = ["decode", "--format", "json"].into_iter().chain(strings(&case["args"])).collect();
+        let run = oopscope_with_input(&args, fs::read(path.with_extension("txt")).unwrap());
+        if case["error"].is_string() || (case["may_refuse"] == true && run.code == 2) {
+            let cause = case["error"].as_str().unwrap_or("error: ");
+            assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains(cause), "{name}: {run:?}");
+            continue;
+        }
+        assert_eq!(i64::from(run.code), case["exit"].as_i64().unwrap_or(0), "{name}: {run:?}");
+        let said = case["says"].as_str().unwrap_or_default();
+        assert!(run.stdout.contains(said) || run.stderr.contains(said), "{name}: {run:?}");
+        let (report, expected) = (run.json(), case["headers"].as_array().unwrap());
+        let found = report["headers"].as_array().unwrap();
+        assert_eq!(found.len(), expected.len(), "{name}");
+        found.iter().zip(expected).for_each(|(found, expected)| assert_agrees(found, expected, &name));
+    }
+}
+
+#[test]
+fn every_recorded_mark_gives_what_its_jvm_knew() {
+    let recorded = fs::read_to_string(repo("fixtures/marks/marks.jsonl")).unwrap();
+    assert!(recorded.lines().count() > 100);
+    for line in recorded.lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let args: Vec<_> = strings(&case["args"]).chain(case["bytes"].as_str()).collect();
+        assert_agrees(&headers(&args)[0], &case["header"], line);
+    }
+}
+
+#[test]
+fn json_has_every_key() {
+    let report = paste("old-biased-jstack", &["--format", "json"]).exits(0).json();
+    let header = json!({
+        "mark": "0x00007fda19000805", "state": "biased", "age": 0, "hash": null, "epoch": 0,
+        "thread": "0x00007fda19000800", "thread_name": "main", "pointer": null, "class_id": null,
+        "class_word": "0xf800c09f", "readings": [], "line": 3, "class": "demo.Item", "address": null, "notes": [],
+    });
+    assert_eq!(report["headers"], json!([header]));
+    assert_eq!(report["vm"]["jdks"], json!((8..=17).collect::<Vec<_>>()));
+    assert_eq!(report["vm"]["evidence"][1]["line"], 3);
+    assert_eq!(report["problems"], json!([]));
+}
+
+#[test]
+fn arguments_may_be_bytes_or_words() {
+    let separate: Vec<_> = BIASED.split(' ').collect();
+    for args in [&[BIASED][..], &separate, &["0x00007fda19000805"], &["0x7fda19000805"], &["7fda19000805"]] {
+        assert_eq!(headers(args)[0]["thread"], "0x00007fda19000800", "{args:?}");
+    }
+    let several = headers(&["0x5", BIASED, "0x00007f851a571978", "78 19 57 1a 85 7f 00 00"]);
+    let states: Vec<_> = several.as_array().unwrap().iter().map(|header| &header["state"]).collect();
+    assert_eq!(states, ["biasable", "biased", "thin", "thin"]);
+    assert_eq!(headers(&["0xf6814c05", "--bits", "32"])[0]["thread"], "0xf6814c00");
+}
+
+#[test]
+fn an_argument_that_is_neither_file_nor_header_is_refused() {
+    oopscope(&["decode", "missing.txt"]).exits(2).says("cannot read missing.txt");
+    oopscope(&["decode", "missing"]).exits(2).says("'missing' is no file");
+    oopscope(&["decode", "05", "08", "00", "19", "da"]).exits(2).says("these are 5 bytes");
+    oopscope(&["decode", "93878436353"]).exits(2).says("decimal or hex");
+    oopscope(&["decode", "README.md", "LICENSE"]).exits(2).says("one file at a time");
+    oopscope(&["decode"]).exits(2).says("the input is empty");
+}
+
+#[test]
+fn two_readings_are_both_given_with_the_flag_that_settles_them() {
+    let header = &headers(&["0x0000004b4523f801"])[0];
+    assert_agrees(&header["readings"][0], &json!({"vm": "JDK 8-23", "hash": "0x4b4523f8"}), "old");
+    assert_agrees(&header["readings"][1], &json!({"vm": "JDK 24-27", "hash": "0x0968a47f"}), "new");
+    oopscope(&["decode", "0x0000004b4523f801"]).exits(0).prints("--jdk N settles it");
+    paste("bits32-old-two-readings", &[]).exits(0).prints("--bits 32 or --bits 64");
+}
+
+#[test]
+fn a_flag_that_the_word_needs_is_named() {
+    oopscope(&["decode", "--jdk", "17", BIASED]).exits(0).says("-XX:+UseBiasedLocking");
+    oopscope(&["decode", "--jdk", "25", "0x00183582f443d802"]).exits(0).says("-XX:+UseCompactObjectHeaders");
+    oopscope(&["decode", "--jdk", "25", "0x00007f851a571978"]).exits(0).says("-XX:LockingMode=1");
+    assert_eq!(oopscope(&["decode", "--jdk", "8", BIASED]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_named_vm_that_contradicts_the_input_is_reported() {
+    oopscope(&["decode", "--jdk", "8", "-XX:-UseBiasedLocking", BIASED]).exits(2).says("no biased locking");
+    oopscope(&["decode", "--jdk", "17", "0x000003fd6318d801"]).exits(2).says("fits JDK 24-27");
+    oopscope(&["decode", "--bits", "32", BIASED]).exits(2).says("no class pointer");
+    oopscope(&["decode", "0x0000000000000081"]).exits(2).says("not a mark word that HotSpot writes");
+    paste("new-no-annotation", &["-XX:+UseCompactObjectHeaders"]).exits(2).says("class row");
+    paste("old-hashed", &["--jdk", "8", "-XX:-UseCompressedOops"]).exits(0).says("class word of 4 bytes");
+    paste("new-version-line", &["--jdk", "17"]).exits(0).says("line 1 names JDK 25");
+}
+
+#[test]
+fn jols_misleading_annotations_are_called_out() {
+    paste("new-epoch-wrong", &[]).exits(0).prints("JOL's \"epoch: 0\" is wrong").prints("tid 0x7fef301f3800");
+    paste("jdk25-jol-hash-wrong", &[]).exits(0).prints("JOL's \"hash: 0xfd6318d8\" is wrong").prints("as a pointer");
+}
+
+#[test]
+fn the_timeline_explains_each_change_and_claims_no_identity() {
+    let run = paste("new-lifecycle", &[]).exits(0).prints("does not show that these are one object");
+    let places = ["Biased:", "was revoked", "thin lock.", "Inflated:"].map(|text| run.stdout.find(text).unwrap());
+    assert!(places.is_sorted());
+    oopscope(&["decode", "0x00007fef3000a005", "0x00007fef301f3905"]).exits(0).prints("bulk rebias").prints("Rebiased");
+    paste("bits32-old-biased", &[]).exits(0).prints("Another object: its class differs");
+    paste("gdb-forwarded", &[]).exits(0).prints("The new copy").prints("CMS");
+    assert!(!paste("gdb-forwarded", &["--jdk", "17"]).exits(0).stdout.contains("CMS"));
+}
+
+#[test]
+fn a_thread_dump_names_the_biased_thread() {
+    let dump = "fixtures/pastes/refuse-thread-dump.txt";
+    assert_eq!(headers(&[BIASED, "--threads", dump])[0]["thread_name"], "main");
+    oopscope(&["decode", BIASED, "--threads", "LICENSE"]).exits(2).says("names no thread");
+    let twice = "\"a\" tid=0x00007fda19000800\n\"b\" tid=0x00007fda19000800\n";
+    oopscope_with_input(&["decode", BIASED, "--threads", "-"], twice).exits(0).prints("threads of different names");
+    let odd = "\"red\x1b[31m\" tid=0x00007fda19000800\n";
+    oopscope_with_input(&["decode", BIASED, "--threads", "-"], odd).exits(0).prints("red\\u{1b}[31m");
+}
+
+#[test]
+fn raw_memory_is_read_at_each_offset() {
+    let memory = [0x7fda_1900_0805_u64, 0xf800_c09f, 0x75_828a_0f01, 0xf800_c09f].map(u64::to_le_bytes).concat();
+    let decode = |args: &[&str]| oopscope_with_input(&[&["decode", "--format", "json"], args].concat(), &memory);
+    assert_eq!(decode(&["--binary"]).exits(0).json()["headers"][0]["class_word"], "0xf800c09f");
+    let report = decode(&["--binary", "--offset", "0x10", "--offset", "32"]).exits(1).says("offset 32").json();
+    assert_eq!(report["headers"][0]["hash"], "0x75828a0f");
+    decode(&[]).exits(2).says("--binary");
+}
+
+#[test]
+fn the_legend_has_the_states_of_its_vm() {
+    oopscope(&["decode", "--legend", "--jdk", "8"]).exits(0).prints("ttttttee .aaaa101").prints("CMS");
+    let legend = oopscope(&["decode", "--legend", "--jdk", "25", "--format", "json"]).exits(0).json();
+    let states: Vec<_> = legend["states"].as_array().unwrap().iter().map(|state| &state["state"]).collect();
+    assert_eq!(states, ["unlocked", "thin", "inflated", "marked"]);
+    assert_eq!(legend["states"][1]["fields"][1], json!({"name": "hash", "shift": 11, "width": 31, "value": null}));
+    oopscope(&["decode", "--legend"]).exits(2).says("--jdk");
+}
+
+#[test]
+fn reports_fit_80_columns() {
+    for name in ["new-lifecycle", "compact-values", "bits32-old-two-readings", "gdb-forwarded", "new-two-vms"] {
+        let path = format!("fixtures/pastes/{name}.txt");
+        let report = run(command().args(["decode", "--verbose", &path]).env("COLUMNS", "80"), b"").exits(0).stdout;
+        assert!(report.lines().all(|line| line.chars().count() <= 80), "{report}");
+    }
+}

@@ -4,6 +4,8 @@ use crate::paste::findings::{Banner, Findings};
 use crate::paste::text::{Cursor, Gap};
 use crate::vm::{Bits, Release, Vm};
 
+pub(super) const OPENERS: &[&str] = &["running", "VM", "Lilliput", "java", "openjdk", "bin"];
+
 /// How far the raw text is searched from a keyword.
 const REACH: usize = 400;
 

@@ -4,8 +4,10 @@
 //! 00000000 00000000 00000000 00000000 00011111 11101011 11010000 00000101
 //! ```
 
-use super::words::{in_either_order, is_labelled_otherwise};
+use super::label::names_another_thing;
+use super::words::in_either_order;
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::likelihood;
 use crate::paste::problem::Cause;
 use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap};
@@ -17,6 +19,10 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
         return None;
     }
     let mut count = line_length(at);
+    // Hex bytes that happen to be 00, 01, 10 and 11.
+    if at.onward(count).filter(|group| group.is_byte()).count() >= 4 {
+        return None;
+    }
     let below = at.ahead(count);
     // A wrapped line goes on below. Two lines of 32 are more likely two values.
     if digits(at, count) != 32 && below.is_binary() && below.gap.is_plain() {
@@ -47,8 +53,10 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
         _ => return None,
     };
     let is_whole = sighting.as_ref().is_ok_and(|sighting| sighting.shape != Shape::Half);
-    if !is_labelled_otherwise(at, if is_whole { u64::MAX } else { 0 }) {
+    if !names_another_thing(at, if is_whole { u64::MAX } else { 0 }, found.text) {
         found.add_or_refuse(Footing::Loose, at.place, sighting);
+    } else if sighting.is_ok_and(|sighting| is_whole && likelihood::is_no_address(sighting.word)) {
+        found.leave_out(at.place.line);
     }
     Some(at.ahead(count))
 }

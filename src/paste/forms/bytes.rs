@@ -32,8 +32,9 @@ impl Bytes {
         }
         let follows = self.last == Some(at.previous().place) && continues(at);
         if follows && !at.gap.has(Gap::LINE) {
-            self.last = Some(at.place);
-            return Some(at.next());
+            let end = at.ahead(line_length(at, MOST_BYTES));
+            self.last = Some(end.previous().place);
+            return Some(end);
         }
         if !follows && is_other_number(at) {
             return None;
@@ -90,7 +91,7 @@ fn sighting(place: Place, bytes: &[u8]) -> Result<Sighting, Cause> {
     if !bytes.len().is_multiple_of(4) {
         return Err(Cause::ByteCount(bytes.len()));
     }
-    let mut sighting = Sighting::in_memory(place, bytes, Shape::Bytes)?;
+    let mut sighting = Sighting::in_memory(place, bytes)?;
     let backward = sighting.word.swap_bytes();
     if !likelihood::is_classic(sighting.word) && likelihood::is_classic(backward) && !backward.is_multiple_of(256) {
         sighting.shape = Shape::BackwardBytes;

@@ -9,6 +9,8 @@ use super::dump::{Dumps, Line, Subject};
 use crate::paste::findings::Findings;
 use crate::paste::text::{Cursor, Gap};
 
+pub(super) const OPENERS: &[&str] = &["x", "mem", "examine", "memory", "stack", "instructions"];
+
 /// The most values that are read from one line.
 const MOST_VALUES: usize = 64;
 
@@ -69,8 +71,7 @@ impl Debugger {
             }
             end = value.next();
         }
-        self.dumps
-            .push(Line { place: at.place, row: at.row, address: at.hex()?, bytes, unit: unit.unwrap_or(1) }, found);
+        self.dumps.push(Line { place: at.place, row: at.row, address: at.hex()?, bytes }, found);
         Some(end)
     }
 

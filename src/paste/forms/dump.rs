@@ -1,9 +1,7 @@
 //! What debuggers and hex dumpers share: lines of bytes at rising addresses.
 
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
-use crate::paste::likelihood;
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::Place;
 
 /// The longest header.
@@ -19,16 +17,12 @@ pub(super) struct Line {
     pub address: u64,
     /// Its bytes in memory order; none if they cannot be told.
     pub bytes: Vec<u8>,
-    /// The bytes in one of its values.
-    pub unit: usize,
 }
 
 /// What the command before a dump shows.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Subject {
-    /// No command was pasted.
     #[default]
-    Unknown,
     Object,
     /// A stack, code, or the inside of the object before.
     Other,
@@ -82,17 +76,19 @@ impl Dumps {
     }
 
     pub(super) fn finish(&mut self, found: &mut Findings) {
-        let Some((Line { place, address, bytes, unit, .. }, subject)) = self.open.take() else { return };
-        let shape = if unit == 8 || address > u32::MAX.into() { Shape::Bytes } else { Shape::Memory };
-        let source = Source::Dump { address: Some(address), has_more: bytes.len() as u64 >= 2 * HEADER };
-        let sighting = match () {
-            () if subject == Subject::Other => return,
-            () if bytes.is_empty() => Err(Cause::UnknownUnit),
-            () if !address.is_multiple_of(8) => Err(Cause::Misaligned(address)),
-            () => Sighting::in_memory(place, &bytes, shape).map(|sighting| Sighting { source, ..sighting }),
+        let Some((Line { place, address, bytes, .. }, subject)) =
+            self.open.take().filter(|(_, subject)| *subject != Subject::Other)
+        else {
+            return;
         };
-        let looks_right = sighting.as_ref().is_ok_and(|sighting| likelihood::is_mark(sighting.word));
-        let footing = if subject == Subject::Object || looks_right { Footing::Firm } else { Footing::Loose };
-        found.add_or_refuse(footing, place, sighting);
+        let source = Source::Dump { address: Some(address), has_more: bytes.len() as u64 >= 2 * HEADER };
+        let sighting = if bytes.is_empty() {
+            Err(Cause::UnknownUnit)
+        } else if !address.is_multiple_of(8) {
+            Err(Cause::Misaligned(address))
+        } else {
+            Sighting::in_memory(place, &bytes).map(|sighting| Sighting { source, ..sighting })
+        };
+        found.add_or_refuse(Footing::Firm, place, sighting);
     }
 }

@@ -10,6 +10,8 @@ use super::dump::{Dumps, Line, Subject};
 use crate::paste::findings::Findings;
 use crate::paste::text::{Cursor, Gap};
 
+pub(super) const OPENERS: &[&str] = &["xxd", "hexdump", "od"];
+
 /// The most groups that are read from one line.
 const MOST_GROUPS: usize = 32;
 /// How far from its offset a line's text column is looked for.
@@ -22,69 +24,78 @@ pub(super) struct HexDump {
 
 impl HexDump {
     pub(super) fn read_command<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
-        if at.is_any(&["xxd", "hexdump", "od"]) {
-            self.dumps.start(Subject::Unknown, found);
+        if at.is_any(OPENERS) {
+            self.dumps.start(Subject::Object, found);
         }
         None
     }
 
     pub(super) fn read_line<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        let address = offset(at)?;
         let first = at.next();
         let is_xxd = first.gap.has(Gap::COLON);
-        let digits = if is_xxd { 7..=16 } else { 6..=8 };
-        if !at.is_bare_hex()
-            || !digits.contains(&at.len())
-            || !first.is_bare_hex()
-            || !matches!(first.len(), 2 | 4 | 8 | 16)
-        {
-            return None;
-        }
-        // An offset starts its line or follows a space, unlike the fraction of a time stamp.
-        if at.gap == Gap::DOT || !(is_xxd || first.gap.is_plain()) || first.gap.has(Gap::PROSE) {
-            return None;
-        }
-        let is_group = |(index, group): &(usize, Cursor)| {
+        let is_group = |&(index, group): &(usize, Cursor)| {
             // xxd sets its text column off by two spaces.
             let is_text = is_xxd && group.gap.has(Gap::WIDE) && !group.gap.has(Gap::LINE) && index * first.len() >= 16;
             let is_offset = group.next().gap.has(Gap::COLON) && group.len() > 4;
             let goes_on = group.gap.is_plain() && !is_text && !is_offset;
-            group.is_bare_hex() && group.len() == first.len() && (*index == 0 || goes_on)
+            group.is_bare_hex() && group.len() == first.len() && (index == 0 || goes_on)
         };
-        let groups: Vec<_> =
-            first.onward(MOST_GROUPS).enumerate().take_while(is_group).map(|(_, group)| group).collect();
-        let address = at.hex()?;
-        let is_binary = first.len() == 8 && groups.iter().all(|group| group.is_binary());
-        let is_short = groups.len() * first.len() < 8;
-        if is_short || (is_binary && !is_xxd) || !address.is_multiple_of(if is_binary { 2 } else { 8 }) {
+        let groups: Vec<_> = first.onward(MOST_GROUPS).enumerate().take_while(is_group).map(|(_, it)| it).collect();
+        if groups.len() * first.len() < 8 {
             return None;
         }
-
-        let unit = first.len() / 2;
-        let values = || groups.iter().map(|group| group.append_to(0, 4).to_le_bytes().into_iter().take(unit));
-        let (little_endian, as_written): (Vec<u8>, Vec<u8>) =
-            (values().flatten().collect(), values().flat_map(Iterator::rev).collect());
-        let bytes = match (is_xxd, unit) {
-            // `xxd -b`
-            (true, 4) if is_binary && groups.len() != 4 => {
-                groups.iter().map(|group| group.append_to(0, 1) as u8).collect()
-            }
-            (_, 1) | (true, 2) => as_written,
-            // `xxd -g4` and `xxd -e` differ in nothing but their text column. Nor can xxd with its colon lost be told from hexdump.
-            _ if is_xxd || at.len() == 8 => {
-                match (shows(&as_written, at, found.text), shows(&little_endian, at, found.text)) {
-                    (true, false) => as_written,
-                    (false, true) => little_endian,
-                    _ => Vec::new(),
-                }
-            }
-            _ => little_endian,
-        };
-        self.dumps.push(Line { place: at.place, row: at.row, address, bytes, unit: 1 }, found);
+        let bytes = bytes(at, &groups, found.text)?;
+        self.dumps.push(Line { place: at.place, row: at.row, address, bytes }, found);
         groups.last().map(|last| last.next())
     }
 
     pub(super) fn finish(mut self, found: &mut Findings) {
         self.dumps.finish(found);
+    }
+}
+
+/// The offset at `at`, if it is one and a group of digits follows.
+fn offset(at: Cursor) -> Option<u64> {
+    let first = at.next();
+    let is_xxd = first.gap.has(Gap::COLON);
+    let digits = if is_xxd { 7..=16 } else { 6..=8 };
+    // An offset is padded with zeros, unlike a counter, and follows no dot, unlike part of a time.
+    let is_offset = at.is_bare_hex()
+        && digits.contains(&at.len())
+        && (at.text.starts_with('0') || (is_xxd && !at.is_decimal()))
+        && at.gap != Gap::DOT;
+    let is_joined = !first.gap.has(Gap::PROSE) && (is_xxd || first.gap.is_plain());
+    if is_offset && is_joined && first.is_bare_hex() && matches!(first.len(), 2 | 4 | 8 | 16) { at.hex() } else { None }
+}
+
+/// The bytes of the line at `at` in memory order; none if their order cannot be told. `None` if
+/// the line is no dump's after all.
+fn bytes(at: Cursor, groups: &[Cursor], text: &str) -> Option<Vec<u8>> {
+    let (is_xxd, unit) = (groups[0].gap.has(Gap::COLON), groups[0].len() / 2);
+    let is_binary = unit == 4 && groups.iter().all(|group| group.is_binary());
+    if is_binary && is_xxd {
+        // `xxd -b` has six bytes a line. Eight may be a numbered line of a mark in binary.
+        let bytes: Vec<_> = groups.iter().map(|group| group.append_to(0, 1) as u8).collect();
+        if matches!(groups.len(), 5 | 6) || (groups.len() > 6 && shows(&bytes, at, text)) {
+            return Some(bytes);
+        }
+    }
+    if is_binary && (!is_xxd || groups.len() > 4) {
+        return None;
+    }
+    let values = || groups.iter().map(|group| group.append_to(0, 4).to_le_bytes().into_iter().take(unit));
+    let little_endian: Vec<_> = values().flatten().collect();
+    let as_written: Vec<_> = values().flat_map(Iterator::rev).collect();
+    match (is_xxd, unit) {
+        (_, 1) | (true, 2) => Some(as_written),
+        (false, _) if at.len() < 8 => Some(little_endian),
+        // Only the text column tells `xxd -g4` from `xxd -e`, and xxd without its colon from hexdump.
+        _ => match (shows(&as_written, at, text), shows(&little_endian, at, text)) {
+            (true, false) => Some(as_written),
+            (false, true) => Some(little_endian),
+            _ => is_xxd.then(Vec::new),
+        },
     }
 }
 

@@ -4,11 +4,13 @@
 //!       0     4        (object header)        05 08 00 19 (00000101 00001000 00000000 00011001) (419432453)
 //! ```
 
-use super::frame::{after_not_available, offset_and_size};
+use super::frame::{after_not_available, offset_and_size, value_start};
 use super::row_blocks::{Row, RowBlocks};
 use crate::paste::findings::{Findings, Footing};
 use crate::paste::problem::Cause;
 use crate::paste::text::{Cursor, Gap};
+
+pub(super) const OPENERS: &[&str] = &["object"];
 
 pub(super) struct JolBytes {
     firm: RowBlocks,
@@ -27,14 +29,13 @@ impl JolBytes {
         let after = at.after(&["object", "header"])?;
         let columns = offset_and_size(at);
         let offset = columns.map(|(offset, _)| offset);
-        // Someone may have written a few words of their own before the value.
-        let start = after.onward(4).find(|word| word.is_number() || word.gap.has(Gap::LINE)).unwrap_or(after);
-        let (value, end) = match (value(start, offset), after_not_available(after), columns) {
+        let start = value_start(after);
+        let (value, end) = match (value(start, offset), after_not_available(start), columns) {
             (_, Some(end), _) => (Err(Cause::NotAvailable), end),
             (Some(value), _, Some((_, 4))) => value,
             (Some(value), _, None) if at.gap.has(Gap::OPEN) && !runs_on(value.1) => value,
-            // A longer row of bytes is no row of JOL's, and is read as bare bytes.
             (None, _, Some(_)) if at.gap.has(Gap::OPEN) => (Err(Cause::NoValue), after),
+            // A longer row of bytes is no row of JOL's, and is read as bare bytes.
             _ => return None,
         };
         self.firm.push(row(at, end, offset, value), found);

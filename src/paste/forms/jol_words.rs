@@ -5,12 +5,14 @@
 //!   8   4        (object header: class)    0x200153b9
 //! ```
 
-use super::frame::{after_not_available, offset_and_size};
+use super::frame::{after_not_available, offset_and_size, value_start};
 use crate::mark::LockState;
 use crate::paste::findings::{Annotation, ClassBytes, Findings, Footing, Sighting, Source};
 use crate::paste::problem::Cause;
 use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap, Place};
+
+pub(super) const OPENERS: &[&str] = &["object"];
 
 #[derive(Default)]
 pub(super) struct JolWords {
@@ -29,13 +31,17 @@ struct Value<'t> {
 
 impl JolWords {
     pub(super) fn read_row<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
-        let label = at.after(&["object", "header"]).filter(|label| !label.gap.has(Gap::CLOSE))?;
-        let size = offset_and_size(at).map(|(_, size)| usize::from(size));
-        let start = label.next();
-        if label.is("class") {
+        let label = at.after(&["object", "header"])?;
+        let is_named = !label.gap.has(Gap::CLOSE) && label.is_any(&["mark", "class"]);
+        let start = value_start(if is_named { label.next() } else { label });
+        if start.is_byte() && start.next().is_byte() {
+            return None;
+        }
+        let (offset, size) = offset_and_size(at).map(|(offset, size)| (offset, usize::from(size))).unzip();
+        if is_named && label.is("class") {
             return Some(self.read_class(start, size, found));
         }
-        if !label.is("mark") {
+        if !is_named && (offset != Some(0) || !start.is_prefixed()) {
             return None;
         }
         let (cause, end) = match (value(start), after_not_available(start)) {
@@ -58,6 +64,9 @@ impl JolWords {
 
     /// A value that its annotation shows to be a mark.
     pub(super) fn read_value<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        if !at.next().gap.has(Gap::OPEN | Gap::LINE) {
+            return None;
+        }
         let value = value(at);
         let (annotation, end) = annotation(value.as_ref().map_or(at.next(), |value| value.end))?;
         // One word in a parenthesis, such as "(biased)", is anyone's remark.
@@ -144,7 +153,8 @@ fn annotation(at: Cursor) -> Option<(Annotation, Cursor)> {
     if !at.gap.has(Gap::OPEN) {
         return None;
     }
-    let (state, mut end) = OPENINGS.iter().find_map(|(words, state)| Some((*state, at.after(words)?)))?;
+    let mut openings = OPENINGS.iter().filter(|(words, _)| words[0].len() == at.len());
+    let (state, mut end) = openings.find_map(|(words, state)| Some((*state, at.after(words)?)))?;
     let mut annotation = Annotation { state, value: 0, epoch: None, age: None };
     if let Some(value) = value(end).filter(|_| !end.gap.has(Gap::CLOSE)) {
         annotation.value = if matches!(value.digits, 8 | 16) && !value.end.gap.has(Gap::DOT) { value.word } else { 0 };

@@ -1,8 +1,8 @@
 //! The recognisers: one small file for each form that a header is pasted in.
 //!
-//! At each token they are asked in turn. One that knows what stands there adds to the
-//! [`Findings`] and returns the position after it. To add a form, write such a file and list it
-//! in [`scan`].
+//! One that knows what stands at a token adds to the [`Findings`] and returns the position after
+//! it. To add a form, write such a file and list it in [`Forms`]. A form that starts with a word
+//! also lists that word in its `OPENERS`.
 
 mod banner;
 mod binary;
@@ -13,6 +13,7 @@ mod frame;
 mod hex_dump;
 mod jol_bytes;
 mod jol_words;
+mod label;
 mod oop_fields;
 mod printed_hash;
 mod row_blocks;
@@ -20,41 +21,110 @@ mod thread_dump;
 mod words;
 
 use super::findings::Findings;
-use super::text::walk;
+use super::text::{Cursor, Gap, Token, walk};
+
+static OPENERS: Openers = Openers::new(&[
+    jol_words::OPENERS,
+    jol_bytes::OPENERS,
+    frame::OPENERS,
+    banner::OPENERS,
+    oop_fields::OPENERS,
+    debugger::OPENERS,
+    hex_dump::OPENERS,
+    thread_dump::OPENERS,
+    printed_hash::OPENERS,
+]);
+
+/// A sieve for the words that may start a form, so that the rest cost one look-up.
+struct Openers([[u32; 32]; 32]);
+
+impl Openers {
+    /// Two indices and a bit, from a word's first letter, last letter and length.
+    const fn key(word: &[u8]) -> (usize, usize, u32) {
+        (word[0] as usize % 32, word[word.len() - 1] as usize % 32, 1 << (word.len() % 32))
+    }
+
+    const fn new(mut lists: &[&[&str]]) -> Self {
+        let mut sieve = [[0; 32]; 32];
+        while let [list, later_lists @ ..] = lists {
+            let mut words = *list;
+            while let [word, later_words @ ..] = words {
+                let (first, last, length) = Self::key(word.as_bytes());
+                sieve[first][last] |= length;
+                words = later_words;
+            }
+            lists = later_lists;
+        }
+        Self(sieve)
+    }
+
+    fn may_hold(&self, token: &Token) -> bool {
+        let (first, last, length) = Self::key(token.text.as_bytes());
+        self.0[first][last] & length != 0
+    }
+}
 
 /// Runs every recogniser over the text of `found`.
 pub(super) fn scan(found: &mut Findings) {
-    let mut jol_words = jol_words::JolWords::default();
-    let mut jol_bytes = jol_bytes::JolBytes::default();
-    let mut oop_fields = oop_fields::OopFields::default();
-    let mut debugger = debugger::Debugger::default();
-    let mut hex_dump = hex_dump::HexDump::default();
-    let mut bytes = bytes::Bytes::default();
-    let mut words = words::Words::default();
-    let tokens = walk(found.text, |at| {
-        if at.is_number() {
-            None.or_else(|| jol_words.read_value(at, found))
-                .or_else(|| oop_fields.read_address(at))
-                .or_else(|| debugger.read_line(at, found))
-                .or_else(|| hex_dump.read_line(at, found))
-                .or_else(|| bytes.read(at, found))
-                .or_else(|| jol_bytes.read_value(at, found))
-                .or_else(|| binary::read(at, found))
-                .or_else(|| words.read(at, found))
-        } else {
-            None.or_else(|| jol_words.read_row(at, found))
-                .or_else(|| jol_bytes.read_row(at, found))
-                .or_else(|| frame::read(at, found))
-                .or_else(|| banner::read(at, found))
-                .or_else(|| oop_fields.read_mark(at, found))
-                .or_else(|| debugger.read_command(at, found))
-                .or_else(|| hex_dump.read_command(at, found))
-                .or_else(|| thread_dump::read(at, found))
-                .or_else(|| printed_hash::read(at, found))
+    let mut forms = Forms::default();
+    let mut is_all_numbers = true;
+    walk(found.text, |at| {
+        is_all_numbers &= at.is_number();
+        match at.is_number() {
+            true if may_start_a_form(at) => forms.read_number(at, found),
+            false if OPENERS.may_hold(&at) => forms.read_word(at, found),
+            _ => None,
         }
     });
-    jol_bytes.finish(found);
-    debugger.finish(found);
-    hex_dump.finish(found);
-    words.finish(tokens, found);
+    forms.jol_bytes.finish(found);
+    forms.debugger.finish(found);
+    forms.hex_dump.finish(found);
+    forms.words.finish(is_all_numbers, found);
+}
+
+/// Most numbers in a log are a few digits with no others like them beside them.
+fn may_start_a_form(number: Cursor) -> bool {
+    let next = number.next();
+    number.len() >= 6
+        || number.is_prefixed()
+        || (number.is_binary() && next.is_binary() && next.gap.is_plain())
+        || (number.is_byte() && next.is_number() && next.gap.is_plain())
+        || next.gap.has(Gap::OPEN)
+}
+
+/// The recognisers that remember something between tokens.
+#[derive(Default)]
+struct Forms {
+    jol_words: jol_words::JolWords,
+    jol_bytes: jol_bytes::JolBytes,
+    oop_fields: oop_fields::OopFields,
+    debugger: debugger::Debugger,
+    hex_dump: hex_dump::HexDump,
+    bytes: bytes::Bytes,
+    words: words::Words,
+}
+
+impl Forms {
+    fn read_number<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        (self.jol_words.read_value(at, found))
+            .or_else(|| self.oop_fields.read_address(at))
+            .or_else(|| self.debugger.read_line(at, found))
+            .or_else(|| self.hex_dump.read_line(at, found))
+            .or_else(|| self.bytes.read(at, found))
+            .or_else(|| self.jol_bytes.read_value(at, found))
+            .or_else(|| binary::read(at, found))
+            .or_else(|| self.words.read(at, found))
+    }
+
+    fn read_word<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        frame::read(at, found)
+            .or_else(|| self.jol_words.read_row(at, found))
+            .or_else(|| self.jol_bytes.read_row(at, found))
+            .or_else(|| banner::read(at, found))
+            .or_else(|| self.oop_fields.read_mark(at, found))
+            .or_else(|| self.debugger.read_command(at, found))
+            .or_else(|| self.hex_dump.read_command(at, found))
+            .or_else(|| thread_dump::read(at, found))
+            .or_else(|| printed_hash::read(at, found))
+    }
 }

@@ -11,6 +11,11 @@ use crate::paste::findings::{Findings, Footing, Sighting, Source};
 use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap};
 
+pub(super) const OPENERS: &[&str] = &["_mark", "markOop"];
+
+/// How many tokens back gdb's command is looked for.
+const COMMAND_REACH: usize = 12;
+
 #[derive(Default)]
 pub(super) struct OopFields {
     /// The address after jhsdb's last `@`, whether it was padded to 32 bits, and its line.
@@ -27,12 +32,13 @@ impl OopFields {
 
     pub(super) fn read_mark<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
         let value = match &*at.text {
-            "_mark" => field_value(at.next())?,
+            "_mark" => field_value(at.next(), found.text)?,
             // `$1 = (markOop) 0x5`
-            "markOop" if at.gap.has(Gap::OPEN) && at.next().is_prefixed() => at.next(),
+            "markOop" if at.next().gap.has(Gap::CLOSE) && at.next().is_prefixed() => at.next(),
             _ => return None,
         };
-        let word = if value.is_prefixed() { value.hex()? } else { value.decimal()? };
+        let radix = if value.is_prefixed() { 16 } else { printed_radix(at) };
+        let word = u64::from_str_radix(&value.text, radix).ok()?;
         // jhsdb prints a Java `long`.
         let word = if value.gap.has(Gap::MINUS) { word.wrapping_neg() } else { word };
         let object = self.object.take().filter(|&(.., row)| at.row <= row + 2);
@@ -48,8 +54,18 @@ impl OopFields {
     }
 }
 
+/// The radix of gdb's digits: what a `p/t` or `p/o` shortly before `at` asked for, or else 10.
+fn printed_radix(at: Cursor) -> u32 {
+    let mut earlier = std::iter::successors(Some(at.previous()), |at| Some(at.previous())).take(COMMAND_REACH);
+    match earlier.find(|at| at.is_any(&["p", "print"])).map(Cursor::next).filter(|it| it.gap.has(Gap::SLASH)) {
+        Some(format) if format.is("t") => 2,
+        Some(format) if format.is("o") => 8,
+        _ => 10,
+    }
+}
+
 /// The number that the field is given, where `at` follows its name.
-fn field_value(at: Cursor) -> Option<Cursor> {
+fn field_value<'t>(at: Cursor<'t>, text: &str) -> Option<Cursor<'t>> {
     // After `p obj->_mark`, gdb's `$1` comes first.
     let inner = if at.gap.has(Gap::DOLLAR) { at.next() } else { at };
     let value = match inner.after(&["_value"]) {
@@ -59,8 +75,10 @@ fn field_value(at: Cursor) -> Option<Cursor> {
         None => at,
     };
     let is_assigned = value.gap.has(Gap::COLON | Gap::EQUALS) && !value.gap.has(Gap::DOLLAR | Gap::PROSE);
-    let after = value.next();
-    let is_a_size = !after.gap.has(Gap::LINE) && after.is_any(&["byte", "bytes", "bit", "bits"]);
-    let is_counting = after.gap.has(Gap::PROSE) && value.is_any(&["4", "8", "32", "64"]);
-    (is_assigned && value.is_number() && !is_a_size && !is_counting).then_some(value)
+    // Prose says "_mark: 8 bytes", in English or Chinese.
+    let after = text.get(value.place.at as usize + value.len()..).unwrap_or_default();
+    let is_a_size = ["byte", "bit", "字节", "个字节", "位"]
+        .iter()
+        .any(|unit| after.strip_prefix(' ').unwrap_or(after).starts_with(unit));
+    (is_assigned && value.is_number() && !is_a_size).then_some(value)
 }

@@ -8,6 +8,8 @@
 use crate::paste::findings::Findings;
 use crate::paste::text::{Cursor, Gap};
 
+pub(super) const OPENERS: &[&str] = &["tid", "JavaThread"];
+
 /// How far from the address a name is looked for.
 const REACH: usize = 1024;
 const QUOTES: [char; 3] = ['"', '“', '”'];

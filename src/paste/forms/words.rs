@@ -3,21 +3,12 @@
 //! Addresses look the same, and an aligned one even decodes, as a thin lock. So a number counts
 //! only if it is called a mark, if the text holds nothing else, or if its low bits are no address's.
 
+use super::label::Label;
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
 use crate::paste::shape::Shape;
-use crate::paste::text::{Cursor, Gap, Place};
-
-const OTHER_LABELS: &[&str] = &[
-    "at", "address", "addr", "base", "pointer", "ptr", "oop", "location", "class", "klass", "_klass", "tid", "nid",
-    "id", "threadid", "owner", "biased", "pc", "sp", "fp", "lr", "efl", "eflags", "err", "trapno", "csgsfs", "si_addr",
-];
-const HASH_LABELS: &[&str] = &["hash", "hashcode", "identityHashCode"];
-/// What the label of a thin lock's word is likely to contain.
-const LOCK_WORDS: &[&str] = &["lock", "sync", "thin", "light", "held", "inside", "锁", "同步"];
-/// How much of a line is searched for those.
-const REACH: usize = 80;
+use crate::paste::text::{Cursor, Place};
 
 #[derive(Default)]
 pub(super) struct Words {
@@ -34,12 +25,14 @@ struct Word {
     below: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Label {
-    Mark,
-    Lock,
-    Unknown,
-    Other,
+impl Word {
+    fn add(&self, found: &mut Findings) {
+        // Zeros in front mean padding to a word's width, so any other width has lost digits.
+        let is_padded = self.digits > 8 && self.sighting.word >> (4 * (self.digits - 2)) == 0;
+        let sighting =
+            if is_padded && self.digits < 16 { Err(Cause::HexDigits(self.digits)) } else { Ok(self.sighting) };
+        found.add_or_refuse(Footing::Loose, self.sighting.place, sighting);
+    }
 }
 
 impl Words {
@@ -47,15 +40,20 @@ impl Words {
         // Without `0x`, digits alone may be decimal.
         let is_hex =
             at.is_prefixed() || (at.len() == 16 && at.text.starts_with('0')) || (at.len() > 8 && !at.is_decimal());
-        let value = at.hex().filter(|_| is_hex)?;
+        if !is_hex || (found.has_firm() && (at.len() < 16 || found.left_out.is_some())) {
+            return None;
+        }
+        let after = found.text.get(at.place.at as usize + at.len() + if at.is_prefixed() { 2 } else { 0 }..);
+        let is_elided = after.is_some_and(|after| after.starts_with("..") || after.starts_with('…'));
+        let value = at.hex().filter(|_| at.len() == 16 || !is_elided)?;
         let sighting = match at.len() {
             16 if at.is_prefixed() => Sighting::new(at.place, value, Shape::Word64),
             16 => in_either_order(at.place, value, found),
             _ => Sighting::new(at.place, value, Shape::Number),
         };
-        let label = label(at, value, found.text);
+        let label = Label::of_hex(at, value, found.text);
         if found.has_firm() {
-            if at.len() == 16 && label != Label::Other {
+            if label != Label::Other {
                 found.add(Footing::Loose, sighting);
             }
         } else {
@@ -66,9 +64,8 @@ impl Words {
         Some(at.next())
     }
 
-    /// `tokens` is the number of tokens in the whole text.
-    pub(super) fn finish(mut self, tokens: usize, found: &mut Findings) {
-        if self.seen.len() == tokens && self.seen.iter().all(|word| word.label != Label::Other) {
+    pub(super) fn finish(mut self, is_all_numbers: bool, found: &mut Findings) {
+        if is_all_numbers && self.seen.iter().all(|word| word.label != Label::Other) {
             return self.finish_list(found);
         }
         let any_called_mark = self.seen.iter().any(|word| word.label == Label::Mark);
@@ -77,13 +74,17 @@ impl Words {
             Label::Other => false,
             Label::Lock | Label::Unknown => word.digits == 16 && word.is_prefixed && !word.beside,
         });
-        if !any_called_mark && !self.seen.iter().any(|word| likelihood::is_no_address(word.sighting.word)) {
+        // Among many addresses, a few numbers look like marks by chance.
+        let marks = self.seen.iter().filter(|word| likelihood::is_no_address(word.sighting.word)).count();
+        let locks = self.seen.iter().filter(|word| word.label == Label::Lock).count();
+        if !any_called_mark && (marks == 0 || 2 * (marks + locks) < self.seen.len()) {
             return;
         }
-        for Word { sighting, label, .. } in self.seen {
+        for word in self.seen {
+            let Word { sighting, label, .. } = word;
             let is_no_address = likelihood::is_no_address(sighting.word);
             match label {
-                Label::Mark => found.add(Footing::Loose, sighting),
+                Label::Mark => word.add(found),
                 _ if any_called_mark && is_no_address => found.leave_out(sighting.place.line),
                 _ if any_called_mark => {}
                 _ if is_no_address || label == Label::Lock => found.add(Footing::Loose, sighting),
@@ -97,7 +98,10 @@ impl Words {
         for (index, word) in self.seen.iter().enumerate() {
             let Sighting { place, word: value, .. } = word.sighting;
             let next = self.seen.get(index + 1);
-            if (word.beside || word.below) && word.digits == 8 && self.seen[index - 1].digits == 16 {
+            if (word.beside || word.below)
+                && word.digits == 8
+                && self.seen[..index].last().is_some_and(|it| it.digits == 16)
+            {
                 // The class row of JOL's VALUE column.
                 found.leave_out(place.line);
             } else if word.beside && !likelihood::is_unmistakable(value) {
@@ -105,55 +109,13 @@ impl Words {
             } else if next.is_some_and(|next| next.beside) && !likelihood::is_no_address(value) {
                 found.refuse(Footing::Loose, place, Cause::MarkOrAddress(value));
             } else {
-                found.add(Footing::Loose, word.sighting);
+                word.add(found);
             }
         }
     }
 }
 
-fn label(at: Cursor, value: u64, text: &str) -> Label {
-    let is_called_mark = |label: Cursor| {
-        label.is_any(&["mark", "markword", "mark_word"]) || (label.is("word") && label.previous().is("mark"))
-    };
-    if at.label().is_some_and(is_called_mark) && !at.gap.has(Gap::AT | Gap::PROSE) {
-        return Label::Mark;
-    }
-    if is_labelled_otherwise(at, value) || at.gap.has(Gap::AT) || (at.gap.has(Gap::BRACKET) && at.label().is_some()) {
-        return Label::Other;
-    }
-    let end = at.place.at as usize;
-    let line = text[text.ceil_char_boundary(end.saturating_sub(REACH))..end].rsplit('\n').next().unwrap_or_default();
-    if line.trim_end_matches([':', '：', ' ']).ends_with("地址") {
-        Label::Other
-    } else if at.len() == 16 && LOCK_WORDS.iter().any(|word| line.to_ascii_lowercase().contains(word)) {
-        Label::Lock
-    } else {
-        Label::Unknown
-    }
-}
-
-/// Whether the word before `at` says that `value` is an address, a class, a register or a hash.
-pub(super) fn is_labelled_otherwise(at: Cursor, value: u64) -> bool {
-    let is_register = |name: &str| match name.to_ascii_lowercase().as_bytes() {
-        [b'r' | b'e', b'a'..=b'd', b'x'] | [b'r' | b'e', b's' | b'd' | b'b' | b'i', b'i' | b'p'] => true,
-        [b'r' | b'x', digits @ ..] => (1..=2).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit),
-        _ => false,
-    };
-    at.label().filter(|_| !at.gap.has(Gap::PROSE)).is_some_and(|label| {
-        let label = if label.is_any(&["word", "pointer"]) && label.previous().is_any(&["class", "klass"]) {
-            label.previous()
-        } else {
-            label
-        };
-        // "biased" also names a state; JOL's shifted thread after it follows a parenthesis.
-        let is_state = label.is("biased") && !label.gap.has(Gap::OPEN);
-        (label.is_any(OTHER_LABELS) && !is_state)
-            || (label.len() <= 3 && is_register(&label.text))
-            || (label.is_any(HASH_LABELS) && value <= i32::MAX as u64)
-    })
-}
-
-/// Eight bytes of digits that are most significant first by custom, unless only memory order makes a mark of them.
+/// Eight bytes of digits are most significant first, unless only memory order makes a mark of them.
 pub(super) fn in_either_order(place: Place, value: u64, found: &Findings) -> Sighting {
     if !found.expects_compact && !likelihood::is_classic(value) && likelihood::is_classic(value.swap_bytes()) {
         Sighting { source: Source::Reversed, ..Sighting::new(place, value.swap_bytes(), Shape::Word64) }

@@ -28,6 +28,9 @@ impl Gap {
     /// Any other punctuation, such as commas, quotes and table bars.
     pub const OTHER: Self = Self(1 << 14);
 
+    const TAB: Self = Self(Self::SPACE.0 | Self::WIDE.0);
+    pub(super) const NEW_LINE: Self = Self(Self::SPACE.0 | Self::LINE.0);
+
     /// Whether it has any of `kinds`.
     #[inline]
     pub const fn has(self, kinds: Self) -> bool {
@@ -48,22 +51,38 @@ impl Gap {
         !self.has(Self::LINE) && self.is_plain()
     }
 
+    pub(super) const fn of_ascii(byte: u8) -> Self {
+        match byte {
+            b' ' | 0x0b | 0x0c => Self::SPACE,
+            b'\t' => Self::TAB,
+            b'\n' | b'\r' => Self::NEW_LINE,
+            b'(' => Self::OPEN,
+            b')' => Self::CLOSE,
+            b':' => Self::COLON,
+            b'=' => Self::EQUALS,
+            b'-' => Self::MINUS,
+            b'/' => Self::SLASH,
+            b'[' | b'{' | b'<' => Self::BRACKET,
+            b'@' => Self::AT,
+            b'.' => Self::DOT,
+            b'$' => Self::DOLLAR,
+            // Markdown's emphasis.
+            b'*' | b'`' | b'~' => Self::NONE,
+            _ => Self::OTHER,
+        }
+    }
+
     pub(super) fn of(character: char) -> Self {
         match character {
-            ' ' => Self::SPACE,
-            '\t' | '\u{3000}' => Self::SPACE | Self::WIDE,
-            '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Self::SPACE | Self::LINE,
-            '(' | '（' => Self::OPEN,
-            ')' | '）' => Self::CLOSE,
-            ':' | '：' => Self::COLON,
-            '=' => Self::EQUALS,
-            '-' | '\u{2010}'..='\u{2015}' | '\u{2212}' | '－' => Self::MINUS,
-            '/' => Self::SLASH,
-            '[' | '{' | '<' => Self::BRACKET,
-            '@' => Self::AT,
-            '.' | '…' => Self::DOT,
-            '$' => Self::DOLLAR,
-            '*' | '`' | '~' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => Self::NONE,
+            '\0'..='\x7f' => Self::of_ascii(character as u8),
+            '\u{3000}' => Self::TAB,
+            '\u{85}' | '\u{2028}' | '\u{2029}' => Self::NEW_LINE,
+            '（' => Self::OPEN,
+            '）' => Self::CLOSE,
+            '：' => Self::COLON,
+            '\u{2010}'..='\u{2015}' | '\u{2212}' | '－' => Self::MINUS,
+            '…' => Self::DOT,
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => Self::NONE,
             _ if character.is_whitespace() => Self::SPACE,
             _ if character.is_alphanumeric() => Self::PROSE,
             _ => Self::OTHER,
@@ -97,9 +116,9 @@ pub(super) fn markup(text: &str) -> Option<(usize, Gap)> {
         [b'<', ..] => tag(text),
         [b'&', ..] => entity(text),
         // A log line or a string literal with its line ends escaped.
-        [b'\\', b'r', b'\\', b'n', ..] => Some((4, Gap::of('\n'))),
-        [b'\\', b'n', ..] => Some((2, Gap::of('\n'))),
-        [b'\\', b't', ..] => Some((2, Gap::of('\t'))),
+        [b'\\', b'r', b'\\', b'n', ..] => Some((4, Gap::NEW_LINE)),
+        [b'\\', b'n', ..] => Some((2, Gap::NEW_LINE)),
+        [b'\\', b't', ..] => Some((2, Gap::TAB)),
         // A terminal's colour code.
         [0x1b, b'[', rest @ ..] => Some((3 + rest.iter().position(u8::is_ascii_alphabetic)?, Gap::NONE)),
         _ => None,
@@ -114,7 +133,7 @@ fn tag(text: &str) -> Option<(usize, Gap)> {
     let gap = if is(&["span", "font", "code", "b", "i", "u", "s", "a", "em", "strong", "mark", "ins", "tt"]) {
         Gap::NONE
     } else if is(&["br", "p", "div", "li", "tr"]) && opens {
-        Gap::of('\n')
+        Gap::NEW_LINE
     } else if is(&["p", "div", "li", "tr", "td", "th", "pre"]) {
         Gap::SPACE
     } else {

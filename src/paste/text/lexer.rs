@@ -22,6 +22,16 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+static PUNCTUATION: [Gap; 128] = {
+    let mut gaps = [Gap::NONE; 128];
+    let mut byte = 0u8;
+    while byte < 128 {
+        gaps[byte as usize] = Gap::of_ascii(byte);
+        byte += 1;
+    }
+    gaps
+};
+
 pub(super) struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -34,100 +44,133 @@ pub(super) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let mut lexer = Self { text, at: 0, line: 1, row: 1, gap: Gap::NONE };
-        lexer.gap = lexer.read_gap() | Gap::of('\n');
+        (lexer.at, lexer.gap) = lexer.gap_at(0);
+        lexer.gap |= Gap::NEW_LINE;
         lexer
     }
 
-    /// The next token; an empty one at the end.
-    #[inline]
-    pub(super) fn token(&mut self) -> Token<'a> {
-        let (place, row, gap) = (Place { at: self.at as u32, line: self.line }, self.row, self.gap);
-        let (word, class) = self.read_word();
-        self.gap = self.read_gap();
-        let mut token = Token { text: Cow::Borrowed(word), place, row, gap, class };
-        if word.is_empty() {
-            (token.class, token.gap) = (0, gap | Gap::LINE);
-        } else if self.gap == Gap::NONE || (class & DECIMAL == 0 && matches!(word.as_bytes()[0], b'0'..=b'9' | b'_')) {
-            self.finish_number(&mut token);
-        }
-        token
-    }
-
-    #[inline]
-    fn read_word(&mut self) -> (&'a str, u8) {
-        let (start, mut class) = (self.at, !PREFIXED);
-        let length = self.text.as_bytes()[start..].iter().position(|&byte| {
-            let own = CLASSES[usize::from(byte)];
-            class &= if own == 0 { u8::MAX } else { own };
-            own == 0
-        });
-        self.at = length.map_or(self.text.len(), |length| start + length);
-        (&self.text[start..self.at], class)
-    }
-
-    #[inline]
-    fn read_gap(&mut self) -> Gap {
-        let (bytes, mut gap) = (self.text.as_bytes(), Gap::NONE);
-        while let Some(&byte) = bytes.get(self.at) {
-            if byte == b' ' {
-                let spaces = bytes[self.at..].iter().take_while(|&&byte| byte == b' ').count();
-                gap |= if spaces > 1 || gap.has(Gap::SPACE) { Gap::SPACE | Gap::WIDE } else { Gap::SPACE };
-                self.at += spaces;
-            } else if CLASSES[usize::from(byte)] != 0 {
-                break;
-            } else {
-                let piece = self.read_piece(byte);
-                gap |= if piece.has(Gap::SPACE) && gap.has(Gap::SPACE) { piece | Gap::WIDE } else { piece };
+    /// Fills `slots` with the next tokens. At the end of the text, it writes an empty one and
+    /// returns the number of slots before it.
+    pub(super) fn fill(&mut self, slots: &mut [Token<'a>]) -> Option<usize> {
+        let (mut at, mut gap) = (self.at, self.gap);
+        for (index, token) in slots.iter_mut().enumerate() {
+            let (word, class) = word_at(self.text, at);
+            // Field by field, as a whole token would be built on the stack and copied.
+            token.text = Cow::Borrowed(word);
+            (token.place, token.row) = (Place { at: at as u32, line: self.line }, self.row);
+            (token.gap, token.class) = (gap, class);
+            let Some(&first) = word.as_bytes().first() else {
+                (token.gap, token.class) = (gap | Gap::LINE, 0);
+                return Some(index);
+            };
+            (at, gap) = self.gap_at(at + word.len());
+            let may_be_a_literal = class & DECIMAL == 0 && (first.is_ascii_digit() || first == b'_') && word.len() > 2;
+            if may_be_a_literal || gap == Gap::NONE {
+                (at, gap) = self.join_digits(token, at, gap);
+                strip_radix(token);
             }
         }
-        gap
+        (self.at, self.gap) = (at, gap);
+        None
     }
 
-    /// One character or one piece of markup.
-    fn read_piece(&mut self, first: u8) -> Gap {
-        let rest = &self.text[self.at..];
+    /// The end of the gap that starts at `at`, and the gap.
+    #[inline(always)]
+    fn gap_at(&mut self, mut at: usize) -> (usize, Gap) {
+        let (bytes, mut gap) = (self.text.as_bytes(), Gap::NONE);
+        if let Some(&[b' ', next]) = bytes.get(at..at + 2)
+            && CLASSES[usize::from(next)] != 0
+        {
+            return (at + 1, Gap::SPACE);
+        }
+        while let Some(&byte) = bytes.get(at).filter(|&&byte| CLASSES[usize::from(byte)] == 0) {
+            let (length, piece) = match byte {
+                b' ' => spaces(&bytes[at..]),
+                b'\n' => {
+                    (self.line, self.row) = (self.line + 1, self.row + 1);
+                    (1, Gap::NEW_LINE)
+                }
+                b'<' | b'&' | b'\\' | 0x1b | b'\r' | 0x80.. => self.read_piece(at),
+                _ => (1, PUNCTUATION[usize::from(byte)]),
+            };
+            gap |= if piece.has(Gap::SPACE) && gap.has(Gap::SPACE) { piece | Gap::WIDE } else { piece };
+            at += length;
+        }
+        (at, gap)
+    }
+
+    /// The character or piece of markup at `at`, and its length.
+    fn read_piece(&mut self, at: usize) -> (usize, Gap) {
+        let rest = &self.text[at..];
         let character = || rest.chars().next().map_or((1, Gap::NONE), |c| (c.len_utf8(), Gap::of(c)));
-        let (length, piece) = match first {
-            b'<' | b'&' | b'\\' | 0x1b => markup(rest).unwrap_or_else(character),
-            b'\r' if rest.starts_with("\r\n") || rest.starts_with("\r\r\n") => (1, Gap::NONE),
-            _ => character(),
+        let (length, piece) = match rest.as_bytes() {
+            [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..] => (1, Gap::NONE),
+            _ => markup(rest).unwrap_or_else(character),
         };
         if piece.has(Gap::LINE) {
             self.row += 1;
-            self.line += u32::from(matches!(first, b'\n' | b'\r'));
+            self.line += u32::from(rest.starts_with('\r'));
         }
-        self.at += length;
-        piece
+        (length, piece)
     }
 
-    /// Joins the digits that markup has split, and takes off what marks a literal's radix.
-    fn finish_number(&mut self, token: &mut Token<'a>) {
-        while self.gap == Gap::NONE && token.text.starts_with(|c: char| c.is_ascii_digit() || token.is_number()) {
-            let start = self.at;
-            let (more, class) = self.read_word();
-            if more.is_empty() || class & HEX == 0 {
-                self.at = start;
+    /// Adds to a number the digits that markup has split from it. `gap` ends at `at`; so does the result.
+    fn join_digits(&mut self, token: &mut Token<'a>, mut at: usize, mut gap: Gap) -> (usize, Gap) {
+        while gap == Gap::NONE && (token.is_number() || token.text.starts_with('0')) {
+            let (more, class) = word_at(self.text, at);
+            // A highlighter also splits `0x7f` after its `0`.
+            let is_radix = token.text == "0" && more.starts_with('x');
+            if more.is_empty() || (class & HEX == 0 && !is_radix) {
                 break;
             }
             token.text.to_mut().push_str(more);
             token.class &= class;
-            self.gap = self.read_gap();
+            (at, gap) = self.gap_at(at + more.len());
         }
-        let (prefix, needed, class) = match token.text.as_bytes() {
-            [b'0', b'x' | b'X', _, ..] => (2, HEX, Some(PREFIXED)),
-            [b'0', b'b' | b'B', digits @ ..] if digits.len() > 16 => (2, BINARY, None),
-            _ if token.class & HEX == 0 && token.text.contains('_') => (0, HEX, None),
-            _ => return,
-        };
-        let digits = token.text[prefix..].trim_end_matches('L');
-        let (end, spaced) = (prefix + digits.len(), digits.contains('_'));
-        let common = digits.bytes().filter(|&byte| byte != b'_').map(|byte| CLASSES[usize::from(byte)]);
-        if let Some(common) = common.reduce(|a, b| a & b).filter(|common| common & needed != 0) {
-            token.class = class.unwrap_or(common);
-            token.text = match token.text {
-                Cow::Borrowed(text) if !spaced => Cow::Borrowed(&text[prefix..end]),
-                _ => Cow::Owned(digits.replace('_', "")),
-            };
+        (at, gap)
+    }
+}
+
+/// The word that starts at `start`, and what all its characters are.
+#[inline(always)]
+fn word_at(text: &str, start: usize) -> (&str, u8) {
+    let (mut end, mut class) = (start, !PREFIXED);
+    while let Some(own @ 1..) = text.as_bytes().get(end).map(|&byte| CLASSES[usize::from(byte)]) {
+        (class, end) = (class & own, end + 1);
+    }
+    (&text[start..end], class)
+}
+
+/// Reduces a literal such as `0x7f`, `0b0101_0000...` or `0x7fL` to its digits.
+fn strip_radix(token: &mut Token) {
+    let (prefix, needed) = match token.text.as_bytes() {
+        [b'0', b'x' | b'X', _, ..] => (2, HEX),
+        [b'0', b'b' | b'B', digits @ ..] if digits.len() > 16 => (2, BINARY),
+        word if token.class & HEX == 0 && word.contains(&b'_') => (0, HEX),
+        _ => return,
+    };
+    let digits = token.text[prefix..].strip_suffix('L').unwrap_or(&token.text[prefix..]);
+    let class_of = |digits: &str| digits.bytes().fold(!PREFIXED, |class, byte| class & CLASSES[usize::from(byte)]);
+    let (digits, class) = match (&token.text, class_of(digits)) {
+        (Cow::Borrowed(text), class) if class & HEX != 0 => (Cow::Borrowed(&text[prefix..][..digits.len()]), class),
+        _ => {
+            let digits = digits.replace('_', "");
+            let class = class_of(&digits);
+            (Cow::Owned(digits), class)
         }
+    };
+    if class & needed != 0 && !digits.is_empty() {
+        token.class = if (prefix, needed) == (2, HEX) { PREFIXED } else { class };
+        token.text = digits;
+    }
+}
+
+/// The run of spaces that `bytes` start with, up to eight at a time, and its length.
+#[inline(always)]
+fn spaces(bytes: &[u8]) -> (usize, Gap) {
+    let others = bytes.first_chunk().map(|&eight| u64::from_le_bytes(eight) ^ u64::from_le_bytes([b' '; 8]));
+    match others.map_or(1, |others| others.trailing_zeros() as usize / 8) {
+        1 => (1, Gap::SPACE),
+        count => (count, Gap::SPACE | Gap::WIDE),
     }
 }

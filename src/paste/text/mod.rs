@@ -7,7 +7,9 @@ mod cursor;
 mod gap;
 mod lexer;
 mod token;
+mod walk;
 
-pub(super) use cursor::{Cursor, walk};
+pub(super) use cursor::Cursor;
 pub(super) use gap::Gap;
 pub(super) use token::{Place, Token};
+pub(super) use walk::walk;

@@ -13,6 +13,13 @@ pub struct Place {
     pub line: u32,
 }
 
+impl Place {
+    /// The line, if the input has lines.
+    pub fn number(self) -> Option<u32> {
+        Some(self.line).filter(|&line| line > 0)
+    }
+}
+
 // What all of a token's characters are.
 pub(super) const WORD: u8 = 1;
 pub(super) const HEX: u8 = 2;
@@ -36,12 +43,14 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     /// Whether this is `word`, in any case.
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
+        // Within a token's characters, one bit is all that tells the cases apart.
+        let (text, word) = (self.text.as_bytes(), word.as_bytes());
+        text.len() == word.len() && (0..word.len()).fold(0, |differs, at| differs | (text[at] ^ word[at])) & !0x20 == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_any(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.is(word))
     }
@@ -97,7 +106,8 @@ impl Token<'_> {
 
     #[inline]
     pub fn decimal(&self) -> Option<u64> {
-        if self.is_decimal() { self.text.parse().ok() } else { None }
+        let add = |value: u64, digit: u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
+        if self.is_decimal() { self.text.bytes().try_fold(0, add) } else { None }
     }
 
     /// `value` with this number's digits, of `bits` bits each, shifted in from the right.

@@ -1,0 +1,100 @@
+//! Narrows a set of VMs by what is likely, and keeps each step as evidence.
+
+use foldhash::HashMap;
+
+use super::candidates::{Candidates, Decoding, VmSet};
+use super::findings::Sighting;
+use super::likelihood::{grave_doubt, slight_doubt};
+use crate::mark::Header;
+
+/// One fact that ruled VMs out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Evidence {
+    pub line: Option<u32>,
+    pub fact: String,
+    /// Whether it is proof, and not only likely.
+    pub is_certain: bool,
+}
+
+/// The VMs that are left, and the steps to them that a reader would notice.
+pub(super) struct Narrowing<'a> {
+    pub candidates: &'a Candidates,
+    pub set: VmSet,
+    /// `None` where nobody will read it.
+    pub evidence: Option<Vec<Evidence>>,
+}
+
+impl Narrowing<'_> {
+    /// Keeps only the VMs in `kept`, unless that leaves none.
+    pub fn keep(&mut self, kept: VmSet, line: Option<u32>, is_certain: bool, fact: impl FnOnce() -> Option<String>) {
+        let Some(kept) = (self.set & kept).non_empty().filter(|&kept| kept != self.set) else { return };
+        let before = std::mem::replace(&mut self.set, kept);
+        let usual = |set| self.candidates.widened(self.candidates.plainest(set), set);
+        if let Some(evidence) = &mut self.evidence
+            && self.candidates.describe(usual(before)) != self.candidates.describe(usual(kept))
+            && let Some(fact) = fact()
+        {
+            evidence.push(Evidence { line, fact, is_certain });
+        }
+    }
+
+    /// Keeps the VMs under which `sighting` reads as `wanted`.
+    fn prefer(
+        &mut self,
+        sighting: &Sighting,
+        wanted: impl Fn(&Decoding) -> bool,
+        fact: impl FnOnce() -> Option<String>,
+    ) {
+        let kept = self.candidates.decodings(sighting, self.set).filter(wanted).map(|decoding| decoding.vms).collect();
+        self.keep(kept, sighting.place.number(), false, fact);
+    }
+
+    fn drop_doubtful(&mut self, sightings: &[Sighting], doubt: fn(&Header, u64) -> Option<&'static str>) {
+        for sighting in sightings {
+            let (candidates, set) = (self.candidates, self.set);
+            if candidates.has_one_format(set) {
+                return;
+            }
+            let doubt = |decoding: &Decoding| doubt(&decoding.header, decoding.word.0);
+            let reason =
+                || candidates.decodings(sighting, set).find_map(|decoding| doubt(&decoding)).map(str::to_owned);
+            self.prefer(sighting, |decoding| doubt(decoding).is_none(), reason);
+        }
+    }
+
+    /// Keeps the VMs that need the fewest flags, and says so if that changes how a header reads.
+    fn assume_defaults(&mut self, sightings: &[Sighting]) {
+        let candidates = self.candidates;
+        let plain = candidates.plainest(self.set);
+        let flagged = std::mem::replace(&mut self.set, plain).without(plain);
+        let Some(evidence) = &mut self.evidence else { return };
+        evidence.extend(sightings.iter().find_map(|sighting| {
+            let is_new = |other: &Decoding| candidates.decodings(sighting, plain).all(|it| it.header != other.header);
+            let others: VmSet = candidates.decodings(sighting, flagged).filter(is_new).map(|it| it.vms).collect();
+            let other = candidates.members(others).min_by_key(|member| member.added_flags.len())?;
+            let fact = format!("default flags are assumed; JDK {} would read this word otherwise", other.vm);
+            Some(Evidence { line: sighting.place.number(), fact, is_certain: false })
+        }));
+    }
+
+    /// Applies all that is likely and not certain, the strongest first.
+    pub fn favour(&mut self, sightings: &[Sighting], hashes: &HashMap<u32, u32>) {
+        for sighting in sightings.iter().filter(|_| !hashes.is_empty()) {
+            let (candidates, set) = (self.candidates, self.set);
+            let printed = |decoding: &Decoding| hashes.get(&decoding.header.hash?).copied();
+            let line = || candidates.decodings(sighting, set).find_map(|decoding| printed(&decoding));
+            let fact = || line().map(|line| format!("its hash is the one printed on line {line}"));
+            self.prefer(sighting, |decoding| printed(decoding).is_some(), fact);
+        }
+        for [unlocked, locked] in sightings.array_windows() {
+            // Two words that differ in their lock bits alone.
+            if matches!(unlocked.word ^ locked.word, 1 | 3) {
+                let fact = || Some("the locked word keeps the bits of the one before it".to_owned());
+                self.prefer(locked, |decoding| decoding.header.age.is_some(), fact);
+            }
+        }
+        self.drop_doubtful(sightings, grave_doubt);
+        self.assume_defaults(sightings);
+        self.drop_doubtful(sightings, slight_doubt);
+    }
+}

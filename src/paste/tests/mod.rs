@@ -1,0 +1,175 @@
+//! Properties of the whole reader. The recorded pastes are run by `tests/cli/decode.rs`.
+
+mod render;
+mod wrap;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::{Cause, Decoded, decode};
+use crate::mark::tests::{every_vm, header_on, seeded};
+use crate::mark::{Header, LockState, MarkFormat};
+use crate::vm::{Vm, VmSpec};
+use render::{FORMS, Object};
+use wrap::WRAPPINGS;
+
+/// The spec that leaves only `vm`.
+fn naming(vm: &Vm) -> VmSpec {
+    let compact = if vm.compact_headers { "-XX:+UseCompactObjectHeaders" } else { "" };
+    format!("{vm} --bits {} {compact}", vm.bits.count()).parse().unwrap()
+}
+
+fn unnamed(text: &str) -> Decoded<'_> {
+    decode(text, &VmSpec::default()).unwrap()
+}
+
+fn headers(decoded: &Decoded) -> Vec<Option<Header>> {
+    decoded.entries().map(|entry| entry.only().map(|reading| reading.header)).collect()
+}
+
+fn objects(vms: Vec<Vm>, most: usize) -> impl Strategy<Value = Vec<Object>> {
+    let fields = prop::collection::vec((select(&LockState::ALL), any::<u64>()), 1..=most);
+    (select(vms), fields).prop_map(|(vm, fields)| {
+        let object = |(index, (state, seed))| {
+            let header = header_on(&vm, state, seed);
+            let word = MarkFormat::of(&vm).encode(&header).unwrap();
+            Object { vm, header, word, address: 0xfc10_1000 + 0x1000 * index as u64 }
+        };
+        fields.into_iter().enumerate().map(object).collect()
+    })
+}
+
+#[test]
+fn a_header_in_each_form_and_each_wrapping_decodes_to_itself() {
+    proptest!(ProptestConfig { cases: seeded().cases / 16, ..seeded() }, |(objects in objects(every_vm(), 3))| {
+        let (spec, expected) = (naming(&objects[0].vm), Vec::from_iter(objects.iter().map(|it| Some(it.header))));
+        for form in FORMS {
+            let text = form.render(&objects);
+            for wrapping in WRAPPINGS.iter().filter(|wrapping| form.is_labelled || wrapping.keeps_lines) {
+                let text = (wrapping.apply)(&text);
+                let decoded = decode(&text, &spec).unwrap();
+                prop_assert_eq!(&decoded.problems, &[], "{}", text);
+                prop_assert_eq!(&headers(&decoded), &expected, "{}", text);
+            }
+        }
+    });
+}
+
+#[test]
+fn with_no_vm_named_the_true_reading_is_offered_or_the_header_is_refused() {
+    let usual = ["8", "17", "21", "23", "25", "25 -XX:+UseCompactObjectHeaders", "27", "11 --bits 32"];
+    proptest!(ProptestConfig { cases: seeded().cases / 8, ..seeded() }, |(objects in objects(usual.map(|vm| vm.parse().unwrap()).to_vec(), 1))| {
+        let Object { vm, header, .. } = objects[0];
+        // A bare number does not show its width, and any 8 bytes may be a collector's bookkeeping.
+        let may_pass_for_wide = vm.word_size() == 4 && header.hash.is_none();
+        if vm.word_size() == 4 && header.state == LockState::Marked {
+            return Ok(());
+        }
+        for form in FORMS.iter().filter(|form| form.shows_width || !may_pass_for_wide) {
+            let text = form.render(&objects);
+            let decoded = unnamed(&text);
+            prop_assert_eq!(decoded.entries().len() + decoded.problems.len(), 1, "{}", text);
+            for entry in decoded.entries() {
+                prop_assert!(entry.readings.iter().any(|reading| reading.header == header), "{}: {}", vm, text);
+            }
+        }
+    });
+}
+
+#[test]
+fn cutting_a_paste_anywhere_never_changes_a_mark() {
+    // A bare number that is cut short is another number.
+    let forms: Vec<_> = FORMS.iter().copied().filter(|form| form.shows_width && form.is_labelled).collect();
+    proptest!(seeded(), |(objects in objects(vec!["8".parse().unwrap()], 2), form in select(forms), cut: Index, from_front: bool)| {
+        let text = form.render(&objects);
+        let (front, back) = text.split_at(cut.index(text.len()));
+        // Nothing shows that a dump has lost its first line.
+        let text = if from_front && text.contains("object header") { back } else { front };
+        for entry in unnamed(text).entries().filter(|_| text.trim().len() > "0x12345678".len()) {
+            prop_assert!(objects.iter().any(|object| entry.readings[0].word == object.word), "{}", text);
+        }
+    });
+}
+
+/// Decodes `text` and writes every report of it.
+fn exercise(text: &str, spec: &str) {
+    let decoded = decode(text, &spec.parse().unwrap()).unwrap();
+    assert!(decoded.entries().len() > 0 || !decoded.problems.is_empty());
+    assert!(decoded.entries().all(|entry| !entry.readings.is_empty()));
+    crate::report::header::write_decoded(&mut Vec::new(), 80, &decoded, true).unwrap();
+    let mut json = Vec::new();
+    crate::report::header::write_decoded_json(&mut json, &decoded).unwrap();
+    serde_json::from_slice::<serde_json::Value>(&json).unwrap();
+}
+
+const SPECS: &[&str] = &["", "", "", "8", "17", "25", "27", "--bits 32", "-XX:+UseCompactObjectHeaders"];
+
+#[test]
+fn arbitrary_bytes_never_panic() {
+    proptest!(seeded(), |(bytes: Vec<u8>, spec in select(SPECS), offset in 0..40u64)| {
+        exercise(&String::from_utf8_lossy(&bytes), spec);
+        let decoded = super::decode_binary(&bytes, &[offset, u64::MAX], &spec.parse().unwrap()).unwrap();
+        prop_assert_eq!(decoded.entries().len() + decoded.problems.len(), 2);
+    });
+}
+
+#[test]
+fn mutated_pastes_never_panic() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/pastes")).unwrap();
+    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
+    paths.sort();
+    let pastes: Vec<_> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
+    let edits = prop::collection::vec((any::<[Index; 3]>(), 0..24usize, 0..200usize), 1..8);
+    proptest!(seeded(), |(paste: Index, edits in edits, spec in select(SPECS))| {
+        let mut text = paste.get(&pastes).clone();
+        for ([at, donor, from], removed, added) in edits {
+            let (at, donor) = (at.index(text.len() + 1), donor.get(&pastes));
+            let piece = donor.iter().skip(from.index(donor.len())).take(if added % 2 == 0 { added } else { added % 4 });
+            text.splice(at..text.len().min(at + removed % 12), piece.copied());
+        }
+        exercise(&String::from_utf8_lossy(&text), spec);
+    });
+}
+
+#[test]
+fn a_long_text_gives_each_header_once_and_on_its_line() {
+    let vm = "8".parse().unwrap();
+    let object = |seed: u64| {
+        let header = header_on(&vm, LockState::Biased, seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        Object { vm, header, word: MarkFormat::of(&vm).encode(&header).unwrap(), address: 0 }
+    };
+    let objects: Vec<_> = (0..2500).map(object).collect();
+    let expected: Vec<_> = objects.iter().map(|object| Some(object.header)).collect();
+    let text = FORMS[0].render(&objects);
+    assert!(text.len() > 1 << 20, "long enough for the second thread");
+    let decoded = unnamed(&text);
+    assert_eq!(headers(&decoded), expected);
+    let lines_each = text.lines().count() / objects.len();
+    assert!(decoded.entries().zip((3..).step_by(lines_each)).all(|(entry, line)| entry.line == Some(line)));
+    assert_eq!(headers(&unnamed(&text.replace('\n', " "))), expected);
+}
+
+#[test]
+fn a_run_of_bytes_longer_than_a_window_is_one_header() {
+    let text = format!("05 08 00 19 da 7f 00 00{}", " 01 00 00 00 00 00 00 00".repeat(3000));
+    assert_eq!(unnamed(&text).entries().len(), 1);
+}
+
+#[test]
+fn half_a_mark_counts_once_a_later_header_shows_32_bits() {
+    let text = "0 4 (object header) 05 4c 81 f6\nInstance size\n0 4 (object header: mark) 0x00000001";
+    let decoded = decode(text, &"17".parse().unwrap()).unwrap();
+    let states: Vec<_> = headers(&decoded).into_iter().flatten().map(|header| header.state).collect();
+    assert_eq!(states, [LockState::Biased, LockState::Unlocked]);
+}
+
+#[test]
+fn a_text_without_a_header_is_told_why() {
+    let cause = |text| unnamed(text).problems[0].cause.clone();
+    assert_eq!(cause(" \n"), Cause::Empty);
+    assert_eq!(cause("o\0b\0j\0"), Cause::NotText);
+    assert_eq!(cause("93878436353\n"), Cause::UnknownRadix("93878436353".to_owned()));
+    assert_eq!(cause("tid=0x00007fda19000800"), Cause::OnlyAddresses);
+    assert_eq!(cause("hello"), Cause::NoHeader);
+}
