@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::hprof::{ClassDump, Elements, Id, number};
+use super::hprof::{ClassDump, Elements, Id, Limit, number};
 use crate::shape::{ValueKind, type_name_of_descriptor};
 
 /// The most that names and classes may take in memory, roughly. The largest applications need
@@ -71,8 +71,8 @@ impl Catalog {
         self.weight <= MAX_WEIGHT
     }
 
-    pub(super) fn overflow(&self) -> Option<String> {
-        (self.weight > MAX_WEIGHT).then(|| format!("its names and classes take over {} GiB", MAX_WEIGHT >> 30))
+    pub(super) fn exceeded(&self) -> Option<Limit> {
+        (self.weight > MAX_WEIGHT).then_some(Limit { most: MAX_WEIGHT as u64 >> 30, of: "GiB of names and classes" })
     }
 
     pub(super) fn symbol(&self, id: Id) -> &[u8] {

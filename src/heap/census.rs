@@ -1,7 +1,7 @@
 //! The first pass over a dump, which is all that a histogram needs.
 
 use super::catalog::Catalog;
-use super::hprof::{Array, ClassDump, Dump, DumpError, Id, Pass, Visitor};
+use super::hprof::{Array, ClassDump, Dump, DumpError, Id, Limit, Pass, Visitor};
 use super::tally::Tally;
 use super::version::VersionWatch;
 
@@ -77,7 +77,7 @@ impl Visitor for Census {
         }
     }
 
-    fn exhausted(&self) -> Option<String> {
-        self.catalog.overflow()
+    fn exceeded(&self) -> Option<Limit> {
+        self.catalog.exceeded().or(self.tally.exceeded())
     }
 }

@@ -14,6 +14,15 @@ const HEADERS: [&str; 3] =
     ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders", "-XX:-UseCompressedClassPointers"];
 const REFERENCES: [&str; 2] = ["", "-XX:-UseCompressedOops"];
 
+/// Rare flags that move fields. At most one of each row is in force.
+const FIELD_FLAGS: [&[&str]; 3] = [
+    &["-XX:-CompactFields", "-XX:-UseEmptySlotsInSupers"],
+    &["-XX:FieldsAllocationStyle=0", "-XX:FieldsAllocationStyle=2"],
+    &["-XX:-EnableContended", "-XX:ContendedPaddingWidth=64", "-XX:ContendedPaddingWidth=256"],
+];
+/// Such a flag must explain more kinds of object than chance could.
+const CLEAR_GAIN: i64 = 2;
+
 const ALIGNMENTS: std::ops::RangeInclusive<u64> = 8..=256;
 /// With fewer objects, all might lie at even multiples of the alignment by chance.
 const ENOUGH_OBJECTS: u64 = 32;
@@ -48,7 +57,15 @@ impl Mode {
             })
             .collect();
         ranked.sort_by_key(|&(rank, ..)| std::cmp::Reverse(rank));
-        let (rank, vm, fit) = ranked[0];
+        let (rank, mut vm, mut fit) = ranked[0];
+        for flags in FIELD_FLAGS.into_iter().filter(|_| id_multiple.is_some()) {
+            let variants = flags.iter().filter_map(|&flag| {
+                let variant = accepted(release, bits, vm.to_string().split(' ').chain([flag])).resolve().ok()?;
+                (variant != vm).then(|| (variant, Fit::of(census, &Sizes::new(shapes, &variant))))
+            });
+            let best = variants.max_by_key(|(_, fit)| fit.score());
+            (vm, fit) = best.filter(|(_, better)| better.score() >= fit.score() + CLEAR_GAIN).unwrap_or((vm, fit));
+        }
         let is_borne_out = if constants.is_empty() { fit.is_good() } else { rank.0 == constants.len() };
         Self {
             vm,

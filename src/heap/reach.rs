@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::catalog::Catalog;
 use super::histogram::Histogram;
-use super::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Visitor, number};
+use super::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Visitor, number};
 use super::index::ObjectIndex;
 use super::shapes::Shapes;
 use super::survey::Survey;
@@ -39,7 +39,7 @@ impl Reach {
         let (census, shapes) = (&survey.census, &survey.shapes);
         let (catalog, id_size) = (&census.catalog, census.pass.id_size);
         let name = dump.name().to_owned();
-        let too_many = |what| DumpError::TooLarge { name: name.clone(), limit: u64::from(END) - 1, what };
+        let too_many = |of| DumpError::TooLarge { name: name.clone(), limit: Limit { most: u64::from(END) - 1, of } };
         let objects = census.tally.objects() + census.tally.mirrors.len() as u64;
         if objects >= u64::from(END) {
             return Err(too_many("objects"));

@@ -26,7 +26,7 @@ pub struct Evidence {
     pub fit: Fit,
     /// What neither the dump nor the user settles, so that it is assumed.
     pub unsettled: Vec<&'static str>,
-    /// Whether the user's flags give other sizes than the dump points to.
+    /// Whether the user's flags go against what the dump settles.
     pub overridden: bool,
 }
 
@@ -73,9 +73,9 @@ impl Survey {
         let mode = Mode::of(&census, &shapes, release);
         let (vm, notes) = layered(named, &mode.vm).resolve_with_notes()?;
 
-        let overridden = essentials(&vm) != essentials(&mode.vm);
+        let differs = essentials(&vm) != essentials(&mode.vm);
         let plain = Sizes::new(&shapes, &vm);
-        let trusts_addresses = !overridden && mode.alignment_is_settled && mode.fit.is_good();
+        let trusts_addresses = !differs && mode.alignment_is_settled && mode.fit.is_good();
         let corrections = if trusts_addresses { spacing::corrections(&census, &plain, &vm) } else { <_>::default() };
         let mut measured: Vec<_> = (corrections.iter())
             .filter_map(|(&class, &change)| {
@@ -90,10 +90,10 @@ impl Survey {
             vm: mode.vm,
             version,
             unsettled: unsettled(&mode, is_sure, named),
+            overridden: contradicts(&vm, &mode, is_sure),
             constants: mode.constants,
             id_multiple: mode.id_multiple,
             fit: mode.fit,
-            overridden,
         };
         Ok(Self {
             shortfalls: shortfalls(&census, &shapes),
@@ -154,6 +154,14 @@ fn layered(named: &VmSpec, base: &Vm) -> VmSpec {
 /// What can be worked out from a dump.
 fn essentials(vm: &Vm) -> impl PartialEq {
     (vm.release, vm.bits, vm.header_size(), vm.reference_size(), vm.alignment)
+}
+
+/// Whether `vm` goes against the dump, and does not just settle what the dump leaves open.
+fn contradicts(vm: &Vm, mode: &Mode, release_is_sure: bool) -> bool {
+    let sizes = |vm: &Vm| (vm.bits, vm.header_size(), vm.reference_size());
+    (release_is_sure && vm.release != mode.vm.release)
+        || (mode.header_is_settled && sizes(vm) != sizes(&mode.vm))
+        || (mode.alignment_is_settled && vm.alignment != mode.vm.alignment)
 }
 
 fn unsettled(mode: &Mode, release_is_sure: bool, named: &VmSpec) -> Vec<&'static str> {

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::catalog::{Catalog, Slot};
-use super::hprof::{Array, Elements, Id};
+use super::hprof::{Array, Elements, Id, Limit};
 use crate::shape::ValueKind;
 
 /// The widest object alignment. Adding this many bytes of elements to an array never changes its
 /// padding, so arrays need only be counted by the remainder of their length.
 const MAX_ALIGNMENT: u32 = 256;
 const NARROWEST_REFERENCE: u32 = 4;
+
+/// Each array class with instances takes 2.5 KiB of buckets. Large applications have a few thousand.
+const ARRAY_CLASSES: Limit = Limit { most: 100_000, of: "array classes" };
 
 /// The class whose instances end with the frames of a virtual thread.
 const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
@@ -145,7 +148,9 @@ impl Tally {
         let first = self.buckets.len();
         match elements {
             Elements::Primitives(kind) => self.primitive_arrays[kind as usize] = Some((kind, first)),
-            Elements::References(class) if catalog.knows(class) => _ = self.reference_arrays.insert(class, first),
+            Elements::References(class) if catalog.knows(class) && self.exceeded().is_none() => {
+                self.reference_arrays.insert(class, first);
+            }
             Elements::References(_) => return None,
         }
         self.buckets.resize(first + period(elements) as usize, EMPTY);
@@ -176,6 +181,10 @@ impl Tally {
     /// How many objects belong to a class that the dump never names.
     pub(super) fn orphans(&self) -> u64 {
         self.buckets[ORPHANS].count
+    }
+
+    pub(super) fn exceeded(&self) -> Option<Limit> {
+        (self.reference_arrays.len() as u64 > ARRAY_CLASSES.most).then_some(ARRAY_CLASSES)
     }
 
     /// How many instances and arrays there are.

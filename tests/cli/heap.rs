@@ -107,7 +107,7 @@ fn says_what_the_dump_does_not_settle_until_flags_do() {
 #[test]
 fn flags_override_the_dump_and_the_report_says_so() {
     let dump = shop().dump.finish();
-    heap(&dump, &["-XX:-UseCompressedOops"]).exits(0).prints("no compressed oops").prints("overridden");
+    heap(&dump, &["-XX:-UseCompressedOops"]).exits(0).prints("no compressed oops").says("override the dump");
     assert_eq!(row(&report(&dump, &["-XX:-UseCompressedOops"]), "com.acme.Order"), (40, 1600));
     let compact = spaced(8, 8, 4, 8);
     assert_eq!(report(&compact, &["--bits", "32"])["vm"]["name"], "25 --bits 32");

@@ -176,8 +176,8 @@ fn finds_each_mode_from_the_dump_alone() {
     let no_class_pointers = "-XX:-UseCompressedClassPointers";
     let compact = "-XX:+UseCompactObjectHeaders";
     let modes: [(&str, &[&str]); 4] = [
-        ("8", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=32"]),
-        ("17", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=16"]),
+        ("8", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=32", "-XX:-CompactFields"]),
+        ("17", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=16", "-XX:ContendedPaddingWidth=64"]),
         ("24", &[compact, no_class_pointers]),
         ("25", &[compact, &format!("{no_oops} {compact}"), &format!("{compact} -XX:ObjectAlignmentInBytes=256")]),
     ];

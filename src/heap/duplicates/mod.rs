@@ -9,13 +9,15 @@ mod verify;
 
 use std::cmp::Reverse;
 
-use suspects::{BOXES, Suspects};
+use foldhash::HashMap;
+use suspects::{BOXES, Boxed, Suspects};
 pub use value::Value;
-use verify::Verifier;
+use verify::{Set, Verifier};
 
 use super::histogram::Order;
 use super::hprof::{Dump, DumpError};
 use super::survey::Survey;
+use crate::shape::ValueKind;
 
 const STRING: &str = "java.lang.String";
 
@@ -67,53 +69,49 @@ impl Duplicates {
         order: Order,
         top: usize,
     ) -> Result<Self, DumpError> {
-        let (catalog, id_size) = (&survey.census.catalog, survey.census.pass.id_size);
-        let sizes = survey.sizes(&survey.vm);
-        let size_of = |class| sizes.instance(class).unwrap_or_default().total();
         let mut suspects = Suspects::new(&survey.census);
         dump.scan(&mut suspects)?;
-
-        let mut groups = Vec::new();
-        for (name, boxed) in BOXES.into_iter().zip(&mut suspects.boxes).filter(|(name, _)| wanted(name)) {
-            let Some(mut boxed) = boxed.take() else { continue };
-            boxed.values.sort_unstable();
-            groups.extend(boxed.values.chunk_by(u64::eq).filter(|equal| equal.len() > 1).map(|equal| Group {
-                kind: Kind::Boxes,
-                class: name.to_owned(),
-                copies: equal.len() as u64,
-                saving: (equal.len() as u64 - 1) * size_of(boxed.class),
-                value: Value::of_box(boxed.slot.kind, equal[0]),
-            }));
-        }
-
-        let string_size = catalog.boot_class(STRING).map_or(0, |string| size_of(string.id));
-        let big_endian = value::has_big_endian_strings(catalog);
         let mut verifier = Verifier::new(suspects.hashes, suspects.strings);
         dump.scan(&mut verifier)?;
-        for (set, contents) in verifier.sets() {
-            let (kind, copies) =
-                if set.coder.is_some() { (Kind::Strings, set.strings) } else { (Kind::Arrays, set.arrays) };
-            let class = if kind == Kind::Strings { STRING.to_owned() } else { catalog.array_name(set.elements) };
-            if copies > 1 && wanted(&class) {
-                let arrays = (set.arrays - 1) * sizes.array(set.elements, set.length).total();
-                let value = match set.coder {
-                    Some(coder) => Value::of_string(set.elements.kind(), coder, big_endian, contents),
-                    None => Value::of_array(set.elements.kind(), id_size, contents),
-                };
-                let saving = arrays + set.strings.saturating_sub(1) * string_size;
-                groups.push(Group { kind, class, copies, saving, value });
-            }
-        }
 
-        let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes].map(|kind| subtotal(&groups, kind));
-        groups.sort_by_key(|group| Reverse(group.saving));
+        let (catalog, sizes) = (&survey.census.catalog, survey.sizes(&survey.vm));
+        let size_of = |class| sizes.instance(class).unwrap_or_default().total();
+        let arrays = survey.census.tally.arrays().map(|(elements, _)| (elements, catalog.array_name(elements)));
+        let array_names: HashMap<_, _> = arrays.filter(|(_, name)| wanted(name)).collect();
+        let string_size = catalog.boot_class(STRING).filter(|_| wanted(STRING)).map(|string| size_of(string.id));
+
+        let mut found = Vec::new();
+        for (class, boxed) in BOXES.into_iter().zip(suspects.boxes).filter(|(class, _)| wanted(class)) {
+            found.extend(boxed.map(|boxed| of_boxes(class, size_of(boxed.class), boxed)).unwrap_or_default());
+        }
+        found.extend(verifier.sets().iter().filter_map(|set| {
+            let arrays = (set.arrays - 1) * sizes.array(set.elements, set.length).total();
+            let (kind, class, copies, saving) = match set.coder {
+                Some(_) => (Kind::Strings, STRING, set.strings, arrays + (set.strings - 1) * string_size?),
+                None => (Kind::Arrays, array_names.get(&set.elements)?.as_str(), set.arrays, arrays),
+            };
+            (copies > 1).then_some(Found { kind, class, copies, saving, source: Source::Set(set) })
+        }));
+
+        let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes].map(|kind| subtotal(&found, kind));
+        found.sort_by_key(|group| Reverse(group.saving));
         match order {
-            Order::Instances => groups.sort_by_key(|group| Reverse(group.copies)),
-            Order::Name => groups.sort_by(|a, b| a.class.cmp(&b.class)),
+            Order::Instances => found.sort_by_key(|group| Reverse(group.copies)),
+            Order::Name => found.sort_by_key(|group| group.class),
             _ => {}
         }
-        groups.truncate(top);
-        Ok(Self { groups, subtotals })
+        let big_endian = value::has_big_endian_strings(catalog);
+        let groups = found.into_iter().take(top).map(|Found { kind, class, copies, saving, source }| {
+            let value = match source {
+                Source::Box(kind, bits) => Value::of_box(kind, bits),
+                Source::Set(set) => match set.coder {
+                    Some(coder) => Value::of_string(set.elements.kind(), coder, big_endian, verifier.contents(set)),
+                    None => Value::of_array(set.elements.kind(), survey.census.pass.id_size, verifier.contents(set)),
+                },
+            };
+            Group { kind, class: class.to_owned(), copies, saving, value }
+        });
+        Ok(Self { groups: groups.collect(), subtotals })
     }
 
     pub fn saving(&self) -> u64 {
@@ -121,7 +119,31 @@ impl Duplicates {
     }
 }
 
-fn subtotal(groups: &[Group], kind: Kind) -> Subtotal {
+/// A group whose value is not decoded yet. There may be millions, of which few are shown.
+struct Found<'a> {
+    kind: Kind,
+    class: &'a str,
+    copies: u64,
+    saving: u64,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    Box(ValueKind, u64),
+    Set(&'a Set),
+}
+
+fn of_boxes(class: &str, size: u64, mut boxed: Boxed) -> Vec<Found<'_>> {
+    boxed.values.sort_unstable();
+    let repeated = boxed.values.chunk_by(u64::eq).filter(|equal| equal.len() > 1);
+    let groups = repeated.map(|equal| {
+        let (copies, source) = (equal.len() as u64, Source::Box(boxed.slot.kind, equal[0]));
+        Found { kind: Kind::Boxes, class, copies, saving: (copies - 1) * size, source }
+    });
+    groups.collect()
+}
+
+fn subtotal(groups: &[Found], kind: Kind) -> Subtotal {
     let groups = groups.iter().filter(|group| group.kind == kind);
     Subtotal {
         kind,

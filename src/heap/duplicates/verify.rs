@@ -15,7 +15,7 @@ pub(super) struct Set {
     /// Several strings may share an array.
     pub(super) strings: u64,
     hash: u64,
-    /// Its place in [`Verifier::contents`].
+    /// Where the verifier keeps its elements.
     range: std::ops::Range<usize>,
 }
 
@@ -52,8 +52,12 @@ impl Verifier {
         }
     }
 
-    pub(super) fn sets(&self) -> impl Iterator<Item = (&Set, &[u8])> {
-        self.sets.iter().map(|set| (set, &self.contents[set.range.clone()]))
+    pub(super) fn sets(&self) -> &[Set] {
+        &self.sets
+    }
+
+    pub(super) fn contents(&self, set: &Set) -> &[u8] {
+        &self.contents[set.range.clone()]
     }
 
     /// The strings whose characters are in this array.
@@ -94,8 +98,7 @@ impl Visitor for Verifier {
         self.contents.extend_from_slice(values);
         let is_equal = |&at: &usize| {
             let set = &self.sets[at];
-            (set.elements, set.coder) == (array.elements, coder)
-                && self.contents[set.range.clone()] == self.contents[self.settled..]
+            (set.elements, set.coder) == (array.elements, coder) && self.contents(set) == &self.contents[self.settled..]
         };
         if let Some(&at) = self.table.find(hash, is_equal) {
             self.sets[at].arrays += 1;
@@ -122,7 +125,7 @@ mod tests {
         for (id, contents) in [(8, b"Aa"), (16, b"BB"), (24, b"Aa")] {
             verifier.array(array(id), contents);
         }
-        let sets: Vec<_> = verifier.sets().map(|(set, contents)| (set.arrays, contents)).collect();
+        let sets: Vec<_> = verifier.sets().iter().map(|set| (set.arrays, verifier.contents(set))).collect();
         assert_eq!(sets, [(2, &b"Aa"[..]), (1, &b"BB"[..])]);
     }
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-pub use visitor::{Array, ClassDump, Elements, Field, Id, Static, Visitor, number};
+pub use visitor::{Array, ClassDump, Elements, Field, Id, Limit, Static, Visitor, number};
 use window::Window;
 
 use crate::input;
@@ -26,12 +26,12 @@ pub enum DumpError {
     Read(#[from] input::ReadError),
     #[error("{name} is not an HPROF heap dump of HotSpot: {cause}; 'jcmd PID GC.heap_dump FILE' writes one")]
     NoDump { name: String, cause: String },
-    #[error("{name} cannot be read: {flaw}; take the dump again, or copy it again as binary")]
+    #[error("{name} {flaw}; take the dump again, or copy it again as binary")]
     Unreadable { name: String, flaw: Flaw },
     #[error("{name} is a stream, and this report reads the dump more than once; give a file")]
     NotRewindable { name: String },
-    #[error("{name} has more than {limit} {what}, which is the limit")]
-    TooLarge { name: String, limit: u64, what: &'static str },
+    #[error("{name} has more than {} {}, which is the limit", limit.most, limit.of)]
+    TooLarge { name: String, limit: Limit },
 }
 
 /// Where and why reading stopped before the end of the dump.
@@ -43,11 +43,12 @@ pub struct Flaw {
     pub damage: Option<String>,
 }
 
+/// As the predicate of a sentence about the dump.
 impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.damage {
-            None => write!(f, "it is cut short after byte {}", self.offset),
-            Some(damage) => write!(f, "it is damaged at byte {} ({damage})", self.offset),
+            None => write!(f, "is cut short after {} bytes", self.offset),
+            Some(damage) => write!(f, "is damaged at byte {} ({damage})", self.offset),
         }
     }
 }
@@ -58,6 +59,7 @@ enum Stop {
     Truncated,
     Damaged(String),
     NoDump(String),
+    TooLarge(Limit),
     Io(io::Error),
 }
 
@@ -137,10 +139,12 @@ impl Dump {
             Ok(()) => return Ok(pass),
             Err(Stop::Io(cause)) => return Err(unreadable(cause)),
             Err(Stop::NoDump(cause)) => return Err(DumpError::NoDump { name, cause }),
+            Err(Stop::TooLarge(limit)) => return Err(DumpError::TooLarge { name, limit }),
             Err(Stop::Truncated) => None,
             Err(Stop::Damaged(damage)) => Some(damage),
         };
-        let flaw = Flaw { offset: window.offset(), damage };
+        let unread = if damage.is_none() { window.bytes().len() as u64 } else { 0 };
+        let flaw = Flaw { offset: window.offset() + unread, damage };
         match pass.id_size {
             0 => Err(DumpError::Unreadable { name, flaw }),
             _ => Ok(Pass { flaw: Some(flaw), ..pass }),

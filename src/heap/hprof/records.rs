@@ -95,8 +95,8 @@ fn records<const ID: usize>(window: &mut Window, visitor: &mut impl Visitor) -> 
             }
             _ => window.skip(length as u64)?,
         }
-        if let Some(cause) = visitor.exhausted() {
-            return Err(Stop::Damaged(cause));
+        if let Some(limit) = visitor.exceeded() {
+            return Err(Stop::TooLarge(limit));
         } else if matches!(tag, HEAP_DUMP | HEAP_DUMP_END) {
             return Ok(());
         }

@@ -65,6 +65,13 @@ pub struct Array {
     pub length: u32,
 }
 
+/// The most that is accepted of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub most: u64,
+    pub of: &'static str,
+}
+
 /// Receives records. Values are big-endian, and references are ids.
 #[allow(unused_variables, reason = "the names document the calls")]
 pub trait Visitor {
@@ -88,8 +95,8 @@ pub trait Visitor {
     /// An array that has been read to its end, with the elements that came in no earlier part.
     fn array(&mut self, array: Array, values: &[u8]) {}
 
-    /// Why the visitor can take no more. It is asked between records.
-    fn exhausted(&self) -> Option<String> {
+    /// The limit that the dump has passed, if any. It is asked between records.
+    fn exceeded(&self) -> Option<Limit> {
         None
     }
 }

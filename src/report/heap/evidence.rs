@@ -51,7 +51,7 @@ pub(super) fn lines(survey: &Survey) -> Vec<(&'static str, String)> {
 
 pub fn shortfall(shortfall: &Shortfall) -> String {
     match shortfall {
-        Shortfall::Flaw(flaw) => format!("the dump is not whole: {flaw}"),
+        Shortfall::Flaw(flaw) => format!("the dump {flaw}"),
         Shortfall::UnknownClasses(count) => {
             format!(
                 "the dump does not describe the class of {}, which the figures leave out",
@@ -72,6 +72,12 @@ pub fn notes(survey: &Survey) -> Vec<String> {
             "the dump does not settle the {}; assuming {} (name the VM with --jdk, --bits and -XX: flags)",
             listed(&survey.evidence.unsettled),
             survey.vm.describe_layout()
+        ));
+    }
+    if survey.evidence.overridden {
+        notes.push(format!(
+            "the options override the dump, which points to '{}'; to compare the two, give them as one --vm string",
+            survey.evidence.vm
         ));
     }
     notes.extend(survey.measured.iter().take(MEASURED_NAMED).map(|class| {

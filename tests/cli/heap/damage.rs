@@ -109,6 +109,16 @@ fn a_deep_hierarchy_just_works() {
 }
 
 #[test]
+fn refuses_more_array_classes_than_any_program_has() {
+    let mut heap = Heap::new();
+    for _ in 0..=100_000 {
+        let class = heap.dump.class("[LC;", heap.object, &[], &[]);
+        heap.dump.references(class, 16, &[]);
+    }
+    super::heap(&heap.dump.finish(), &[]).exits(2).says("more than 100000 array classes");
+}
+
+#[test]
 fn other_files_are_refused_by_name() {
     let header = |rest: &[u8]| [b"JAVA PROFILE 1.0.", rest].concat();
     for (file, cause) in [
