@@ -93,7 +93,7 @@ fn candidates(release: Release, bits: Bits, alignment: Option<u64>) -> Vec<Vm> {
 pub(super) fn accepted<'a>(release: Release, bits: Bits, flags: impl Iterator<Item = &'a str>) -> VmSpec {
     let mut spec = VmSpec::default();
     (spec.release, spec.bits) = (Some(release), Some(bits));
-    for flag in flags.filter(|flag| flag.starts_with("-X")).chain(["-XX:+UnlockExperimentalVMOptions"]) {
+    for flag in flags.filter(|flag| flag.starts_with("-X")) {
         let mut wider = spec.clone();
         if wider.add_flag(flag).is_ok() && wider.resolve().is_ok() {
             spec = wider;

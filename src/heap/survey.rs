@@ -148,7 +148,8 @@ impl Survey {
 /// `named` over `base`, less the flags of `base` that another release or word size would reject.
 fn layered(named: &VmSpec, base: &Vm) -> VmSpec {
     let (release, bits) = (named.release.unwrap_or(base.release), named.bits.unwrap_or(base.bits));
-    named.over(&mode::accepted(release, bits, base.to_string().split(' ')))
+    // The dump's own experimental flags need no note.
+    named.over(&mode::accepted(release, bits, base.to_string().split(' ').chain(["-XX:+UnlockExperimentalVMOptions"])))
 }
 
 /// What can be worked out from a dump.
