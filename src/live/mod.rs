@@ -10,7 +10,7 @@ mod session;
 pub mod stress;
 mod worker;
 
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 mod tests;
 
 pub use error::ScenarioError;

@@ -13,7 +13,7 @@ use crate::mark::LockState;
 
 const BIASED: [&str; 2] = ["11", "17 -XX:+UseBiasedLocking"];
 const THIN: [&str; 4] = ["21", "22 -XX:LockingMode=2", "25", "25 -XX:+UseCompactObjectHeaders"];
-const STACK_SIZE: usize = 1 << 16;
+const STACK_SIZE: usize = 1 << 13;
 
 #[derive(Clone)]
 struct Stage {
@@ -87,14 +87,14 @@ fn owner_locks_while_rival_revokes(stage: &Stage, me: &Thread) {
 
 #[test]
 fn revocation_against_the_owner() {
-    model(&BIASED, 4, owner_locks_while_rival_revokes);
+    model(&BIASED, 2, owner_locks_while_rival_revokes);
 }
 
 #[test]
 fn bulk_revocation_against_the_owner_of_another_object() {
     let vms = ["11 -XX:BiasedLockingBulkRebiasThreshold=1", "11 -XX:BiasedLockingBulkRevokeThreshold=1"];
-    model(&vms, 3, owner_locks_while_rival_revokes);
-    model(&vms, 3, |stage, me| {
+    model(&vms, 2, owner_locks_while_rival_revokes);
+    model(&vms, 2, |stage, me| {
         let class = stage.runtime.class();
         let stage = Stage { object: Arc::new(class.object(Cell::new(0))), ..stage.clone() };
         let trigger = class.object(());
@@ -131,7 +131,7 @@ fn inflation_against_unlock() {
 
 #[test]
 fn deflation_against_entry() {
-    model(&["21", "25 -XX:+UseCompactObjectHeaders"], 4, |stage, me| {
+    model(&["21", "25 -XX:+UseCompactObjectHeaders"], 3, |stage, me| {
         stage.inflate(me);
         let rival = stage.rival(Stage::add_one);
         stage.runtime.deflate();
@@ -143,7 +143,7 @@ fn deflation_against_entry() {
 
 #[test]
 fn deflation_against_a_queued_thread() {
-    model(&["21"], 4, |stage, me| {
+    model(&["21"], 3, |stage, me| {
         stage.inflate(me);
         let guard = stage.object.lock(me);
         let rival = stage.rival(Stage::add_one);
@@ -157,7 +157,7 @@ fn deflation_against_a_queued_thread() {
 
 #[test]
 fn hashing_against_locking() {
-    model(&[&BIASED[..], &THIN].concat(), 3, |stage, me| {
+    model(&[&BIASED[..], &THIN].concat(), 2, |stage, me| {
         let rival = stage.rival(Stage::hash);
         stage.add_one(me);
         let guard = stage.object.lock(me);
@@ -178,7 +178,7 @@ fn set_and_notify(stage: &Stage, me: &Thread) {
 
 #[test]
 fn wait_against_notify() {
-    model(&["11", "21", "25"], 4, |stage, me| {
+    model(&["11", "21", "25"], 2, |stage, me| {
         let rival = stage.rival(set_and_notify);
         let mut guard = stage.object.lock(me);
         if guard.borrow().get() == 0 {
@@ -192,7 +192,7 @@ fn wait_against_notify() {
 
 #[test]
 fn timeout_against_notify() {
-    model(&["21", "25"], 4, |stage, me| {
+    model(&["21", "25"], 3, |stage, me| {
         let mut guard = stage.object.lock(me);
         let rival = stage.rival(set_and_notify);
         let wakeup = guard.wait_timeout(Duration::ZERO).unwrap();

@@ -41,7 +41,7 @@ pub enum Wakeup {
 ///
 /// Each method that takes a [`Thread`] panics if that thread is attached to another runtime.
 pub struct Object<T> {
-    head: Arc<Head>,
+    pub(super) head: Arc<Head>,
     shared: Arc<Shared>,
     data: RefCell<T>,
 }

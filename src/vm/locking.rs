@@ -50,8 +50,9 @@ impl Release {
     }
 
     /// JDK-8319773: a hash is written into a lightweight lock's word, where it inflated the lock before.
+    /// Updates of 21 do so too, as measured on 21.0.10.
     pub(crate) const fn hashes_lightweight_lock_in_place(self) -> bool {
-        self.number() >= 23
+        matches!(self.number(), 21 | 23..)
     }
 
     pub(crate) const fn lock_stack_overflow(self) -> LockStackOverflow {

@@ -1,1 +1,68 @@
-//! live
+//! Random scenarios, on real JVMs and on `oopscope live`. `OOPSCOPE_SEEDS=100..200` tries others.
+
+mod generator;
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{jdk, oopscope, output_of, repo};
+
+/// Thresholds that a short scenario crosses.
+const LOW_THRESHOLDS: [&str; 2] = ["-XX:BiasedLockingBulkRebiasThreshold=4", "-XX:BiasedLockingBulkRevokeThreshold=9"];
+
+fn seeds() -> std::ops::Range<u64> {
+    let given = std::env::var("OOPSCOPE_SEEDS").unwrap_or("0..4".to_owned());
+    let (start, end) = given.split_once("..").expect("OOPSCOPE_SEEDS is a range such as 100..200");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+fn agrees(release: &str, flags: &[&str]) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("random.scenario");
+    for seed in seeds() {
+        let text = generator::scenario(seed);
+        std::fs::write(&path, &text).unwrap();
+        let real = output_of(Command::new(repo("scripts/trace-locks")).arg(jdk(release)).arg(&path).args(flags));
+        let real: Value = serde_json::from_str(&real).unwrap();
+        let arguments = [&["live", path.to_str().unwrap(), "--format", "json", "--jdk", release], flags].concat();
+        let ours = oopscope(&arguments).exits(0).json();
+        let (real, ours) = (real["samples"].as_array().unwrap(), ours["samples"].as_array().unwrap());
+        assert_eq!(ours.len(), real.len(), "seed {seed}");
+        for (real, ours) in real.iter().zip(ours) {
+            let mut fields = real.as_object().unwrap().iter();
+            let same = fields.all(|(key, value)| key == "mark" || ours[key] == *value);
+            assert!(same, "seed {seed} on {release} {flags:?}\n{text}\nreal: {real}\nours: {ours}");
+        }
+    }
+}
+
+macro_rules! vms {
+    ($($name:ident: $release:literal $flags:expr;)*) => {$(
+        #[test]
+        #[ignore = "needs real JDKs"]
+        fn $name() {
+            agrees($release, &$flags);
+        }
+    )*};
+}
+
+vms! {
+    jdk8: "8" ["-XX:BiasedLockingStartupDelay=0"];
+    jdk8_unbiased: "8" ["-XX:-UseBiasedLocking"];
+    jdk11: "11" [];
+    jdk11_low_thresholds: "11" LOW_THRESHOLDS;
+    jdk17: "17" [];
+    jdk17_biased: "17" ["-XX:+UseBiasedLocking"];
+    jdk17_low_thresholds: "17" ["-XX:+UseBiasedLocking", LOW_THRESHOLDS[0], LOW_THRESHOLDS[1]];
+    jdk21: "21" [];
+    jdk21_lightweight: "21" ["-XX:LockingMode=2"];
+    jdk22_lightweight: "22" ["-XX:LockingMode=2"];
+    jdk23: "23" [];
+    jdk24: "24" [];
+    jdk25: "25" [];
+    jdk25_compact: "25" ["-XX:+UseCompactObjectHeaders"];
+    jdk25_monitor_table: "25" ["-XX:+UseObjectMonitorTable"];
+    jdk25_stack_locks: "25" ["-XX:LockingMode=1"];
+    jdk25_monitors_only: "25" ["-XX:LockingMode=0"];
+}
