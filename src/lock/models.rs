@@ -66,6 +66,8 @@ impl Stage {
     fn expect_free_with(&self, me: &Thread, count: u32) {
         assert_eq!(self.object.snapshot().holder, None);
         assert_eq!(self.object.lock(me).borrow().get(), count);
+        self.runtime.deflate();
+        assert_ne!(self.object.header().state, LockState::Inflated, "a thread was left in a queue");
     }
 
     fn inflate(&self, me: &Thread) {
