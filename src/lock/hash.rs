@@ -42,7 +42,11 @@ impl Operation<'_> {
         if let Some(hash) = readable.and_then(|contents| self.shared.format.hash(contents)) {
             return Some((hash, false));
         }
-        let monitor = self.inflate(object, InflationCause::Hash);
+        let monitor = if word.is_inflated() && !vm.release.first_hash_claims_monitor() {
+            self.shared.monitor_of(object, word)
+        } else {
+            self.inflate(object, InflationCause::Hash)
+        };
         self.hash_in(&monitor.displaced, monitor.displaced.load())
     }
 

@@ -90,7 +90,11 @@ impl Operation<'_> {
             match release.lock_stack_overflow() {
                 LockStackOverflow::InflateOldest => {
                     self.inflate_oldest();
-                    return Attempt::Retry;
+                    // Having left its fast path, HotSpot pushes no re-entry of an inflated lock.
+                    if !word.is_inflated() {
+                        return Attempt::Retry;
+                    }
+                    return Attempt::UseMonitor(InflationCause::Contention);
                 }
                 LockStackOverflow::DropInflatedFirst if word.is_unlocked() => {
                     self.claim_inflated_entries();

@@ -44,6 +44,11 @@ impl Release {
 
 /// Thin locks.
 impl Release {
+    /// JDK-8276901.
+    pub(crate) const fn can_do_without_thin_locks(self) -> bool {
+        self.number() >= 18
+    }
+
     /// JDK-8319796: a lock on top of the lock stack can be re-entered without a monitor.
     pub(crate) const fn lock_stack_takes_reentries(self) -> bool {
         self.number() >= 23
@@ -53,6 +58,11 @@ impl Release {
     /// Updates of 21 do so too, as measured on 21.0.10.
     pub(crate) const fn hashes_lightweight_lock_in_place(self) -> bool {
         matches!(self.number(), 21 | 23..)
+    }
+
+    /// Whether an anonymous owner that stores a hash in its monitor takes the lock off its lock stack.
+    pub(crate) const fn first_hash_claims_monitor(self) -> bool {
+        self.number() < 23
     }
 
     pub(crate) const fn lock_stack_overflow(self) -> LockStackOverflow {

@@ -42,7 +42,7 @@ fn every_recorded_trace_is_reproduced() {
             agreed += 1;
         }
     }
-    assert_eq!(agreed, 11 * 39 + 1);
+    assert_eq!(agreed, 12 * 42 + 1);
 }
 
 #[test]

@@ -64,7 +64,8 @@ impl<'a> Play<'a> {
 
         let result = self.play_all(&mut session, &mut *report, steps);
         let finished = report.finish(result.as_ref().err().map(|error| format!("{error:#}")).as_deref());
-        result.and(Ok(finished?))?;
+        result?;
+        finished?;
         let mut unfinished = session.unfinished(&self.parser.names);
         unfinished
             .by_ref()
