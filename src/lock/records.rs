@@ -22,6 +22,8 @@ pub(super) enum Displaced {
     Unused,
 }
 
+/// Aligned as on a 64-bit VM, on any host.
+#[repr(align(8))]
 pub(super) struct Record {
     /// The address of the thread's state.
     pub(super) thread: u64,
