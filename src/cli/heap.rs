@@ -35,7 +35,7 @@ pub(super) struct Args {
     /// An HPROF file, plain or gzipped; - is standard input
     dump: PathBuf,
 
-    /// Project the heap onto this VM; with no release, onto the dump's VM with these flags [repeatable]
+    /// Project the heap onto this VM; with no release, onto the dump's VM with these flags (repeatable)
     #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true)]
     projections: Vec<VmSpec>,
 
@@ -43,11 +43,11 @@ pub(super) struct Args {
     #[arg(long)]
     duplicates: bool,
 
-    /// Count only what the instances of this class reach; * and ? are wildcards [repeatable]
+    /// Count only what the instances of this class reach; * and ? are wildcards (repeatable)
     #[arg(long, value_name = "CLASS")]
     footprint: Vec<ClassPattern>,
 
-    /// Show only these classes; * and ? are wildcards [repeatable]
+    /// Show only these classes; * and ? are wildcards (repeatable)
     #[arg(long = "class", value_name = "PATTERN")]
     classes: Vec<ClassPattern>,
 
@@ -55,7 +55,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KEY", default_value = "bytes")]
     sort: SortKey,
 
-    /// Show only the first N rows, or all for 0 [default: 20 in a table, else all]
+    /// Show only the first N rows, or all for 0 (by default 20 in a table, else all)
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
