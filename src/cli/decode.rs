@@ -118,7 +118,10 @@ fn decode_arguments(words: &[PathBuf], args: &Args, spec: &VmSpec, console: &Con
         bail!("give one file, or bytes, or words; {path} is a file");
     }
     // A whole mark is set off by an empty line that adds one to the count, so its line is its number.
-    let is_whole = |word: &str| word.split_whitespace().count() >= 8 || (word.len() > 5 && word.starts_with("0x"));
+    let is_whole = |word: &str| {
+        word.split_whitespace().count() >= 8
+            || (word.starts_with("0x") && word.trim_end_matches(',').len() != "0x00".len())
+    };
     let text: String =
         words.iter().flat_map(|word| [&**word, if is_whole(word) { "\u{2029}\n" } else { " " }]).collect();
     let decoded = paste::decode(&text, spec)?;

@@ -10,7 +10,7 @@ use crate::vm::decoding::{Completion, release_ranges};
 use crate::vm::{Bits, Release, ThinLocking, Vm, VmError, VmSpec};
 
 /// Some of the [`Candidates`], one bit for each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct VmSet(u128);
 
 impl VmSet {

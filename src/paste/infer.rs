@@ -25,6 +25,8 @@ pub(super) struct Inference {
     pub all_fit: bool,
     /// Those of them that the headers are read as.
     pub favoured: VmSet,
+    /// What each header is read as, where no one VM can have written them all.
+    separate: Vec<VmSet>,
     pub evidence: Vec<Evidence>,
     /// That the paste mixes VMs, or names a release that does not fit.
     pub note: Option<String>,
@@ -45,6 +47,7 @@ impl Inference {
             possible: None,
             all_fit: false,
             favoured,
+            separate: Vec::new(),
             evidence: Vec::new(),
             note: None,
         };
@@ -59,7 +62,6 @@ impl Inference {
                 "the VM that wrote line {line} cannot have written the headers above it, \
                  so each header is read on its own"
             ));
-            inference.favoured = sightings.iter().map(|sighting| inference.vms_of(sighting)).collect();
         } else {
             inference.all_fit = proof == Ok(true);
             inference.note = follow_versions(&mut narrowing, found);
@@ -88,10 +90,13 @@ impl Inference {
             if let Some((place, banner)) = banner.map(|index| found.banners[index]) {
                 narrowing.keep(scope, place.number(), true, || Some(banner_fact(&banner)));
             }
-            let (line, shaped) = (sighting.place.number(), candidates.fitting_shape(sighting, within));
-            let Sighting { shape, word, .. } = *sighting;
-            narrowing.keep(shaped, line, shape.is_proof(word), || Some(shape.fact(word).to_owned()));
-            narrowing.keep(fitting, line, true, || word_fact(candidates, sighting, shaped, fitting).map(str::to_owned));
+            let Sighting { shape, word, place, .. } = *sighting;
+            let (line, shape_fact) = (place.number(), || Some(shape.fact(word).to_owned()));
+            let allowed = within & candidates.of_kinds(shape.allowed(word));
+            narrowing.keep(allowed, line, true, shape_fact);
+            let able = candidates.decodings(sighting, allowed).map(|decoding| decoding.vms).collect();
+            narrowing.keep(able, line, true, || word_fact(candidates, sighting, allowed, able).map(str::to_owned));
+            narrowing.keep(fitting, line, false, shape_fact);
         }
         Ok(is_complete)
     }
@@ -114,15 +119,23 @@ impl Inference {
         self.candidates.fitting(sighting, self.possible.map_or(scope, |possible| possible & scope))
     }
 
-    /// The VMs that a sighting is read as, given that it is possible at all.
-    pub fn vms_of(&self, sighting: &Sighting) -> VmSet {
-        if self.possible.is_some() {
-            return self.favoured;
+    /// Where no one VM fits, chooses for each of `sightings` on its own. Each must be possible.
+    pub fn choose_separately(&mut self, sightings: &[Sighting]) {
+        let choose = |sighting| {
+            let set = self.possible_for(sighting);
+            let mut narrowing = Narrowing { candidates: &self.candidates, set, evidence: None };
+            narrowing.favour(std::slice::from_ref(sighting), &self.hashes);
+            narrowing.set
+        };
+        if self.possible.is_none() {
+            self.separate = sightings.iter().map(choose).collect();
+            self.favoured = self.separate.iter().copied().collect();
         }
-        let mut narrowing =
-            Narrowing { candidates: &self.candidates, set: self.possible_for(sighting), evidence: None };
-        narrowing.favour(std::slice::from_ref(sighting), &self.hashes);
-        narrowing.set
+    }
+
+    /// The VMs that the sighting with this index is read as.
+    pub fn vms_of(&self, index: usize) -> VmSet {
+        self.separate.get(index).copied().unwrap_or(self.favoured)
     }
 }
 

@@ -29,7 +29,11 @@ pub use threads::Threads;
 pub use timeline::{Change, Identity, Step};
 pub use verdict::Verdict;
 
-use candidates::Candidates;
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use candidates::{Candidates, VmSet};
 use findings::{Findings, Footing, Sighting, Source};
 use infer::Inference;
 use refusal::Refusals;
@@ -43,6 +47,8 @@ pub struct Decoded<'a> {
     text: &'a str,
     sightings: Vec<Sighting>,
     inference: Inference,
+    /// The names of the sets of VMs so far. A long log asks for the same few again and again.
+    labels: RefCell<HashMap<VmSet, String>>,
     /// What could not be read, in order of appearance.
     pub problems: Vec<Problem>,
     /// The VM that the headers are read as, and why.
@@ -90,30 +96,40 @@ pub fn threads(dump: &str) -> Threads {
 impl<'a> Decoded<'a> {
     fn new(mut found: Findings<'a>, candidates: Candidates, spec: &VmSpec) -> Self {
         let (mut sightings, mut problems) = found.take_results();
-        let inference = Inference::new(candidates, &sightings, &mut found);
+        let mut inference = Inference::new(candidates, &sightings, &mut found);
         let refusals = Refusals::new(&inference);
         let impossible =
             sightings.extract_if(.., |sighting| !inference.all_fit && inference.possible_for(sighting).is_empty());
         problems.extend(impossible.map(|sighting| Problem::at(sighting.place, refusals.cause(&sighting))));
+        inference.choose_separately(&sightings);
         problems.sort_by_key(|problem| problem.line);
         if sightings.is_empty() && problems.is_empty() {
             problems.push(Problem { line: None, cause: why_nothing(found.text) });
         }
         let verdict = Verdict::new(&inference, &sightings, spec, found.left_out);
-        Self { text: found.text, sightings, inference, problems, verdict, threads: found.threads }
+        Self {
+            text: found.text,
+            sightings,
+            inference,
+            labels: RefCell::default(),
+            problems,
+            verdict,
+            threads: found.threads,
+        }
     }
 
     /// The headers, in order of appearance. Each is decoded as it is asked for.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator + Clone {
-        self.sightings.iter().map(|sighting| {
-            Entry::new(sighting, self.inference.vms_of(sighting), &self.inference.candidates, self.text, &self.threads)
+        self.sightings.iter().enumerate().map(|(index, sighting)| {
+            Entry::new(sighting, self.inference.vms_of(index), &self.inference.candidates, self.text, &self.threads)
         })
     }
 
     /// The VMs that read a header so: `JDK 8-23`.
     pub fn vm_of(&self, reading: &Reading) -> String {
         let candidates = &self.inference.candidates;
-        candidates.label(candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all())))
+        let widened = || candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
+        self.labels.borrow_mut().entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
     }
 
     /// The option that chooses among an entry's readings.

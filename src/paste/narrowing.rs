@@ -79,6 +79,10 @@ impl Narrowing<'_> {
 
     /// Applies all that is likely and not certain, the strongest first.
     pub fn favour(&mut self, sightings: &[Sighting], hashes: &HashMap<u32, u32>) {
+        if self.candidates.has_one_format(self.set) {
+            self.set = self.candidates.plainest(self.set);
+            return;
+        }
         for sighting in sightings.iter().filter(|_| !hashes.is_empty()) {
             let (candidates, set) = (self.candidates, self.set);
             let printed = |decoding: &Decoding| hashes.get(&decoding.header.hash?).copied();

@@ -80,11 +80,6 @@ impl Shape {
         }
     }
 
-    /// Whether [`Self::assumed`] leaves nothing out that is allowed.
-    pub fn is_proof(self, word: u64) -> bool {
-        self.assumed(word) == self.allowed(word)
-    }
-
     /// Whether the sighting is memory, so that on a 32-bit VM its upper half is the class pointer.
     pub fn is_memory(self) -> bool {
         !matches!(self, Self::Half | Self::Word32 | Self::Word64 | Self::Word64AndClass | Self::Lilliput | Self::Number)

@@ -31,6 +31,11 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
             count = joined;
         }
     }
+    // The bytes or the word before it, written again in binary.
+    let is_restated = |hex: Cursor| hex.is_prefixed() || (hex.is_byte() && hex.previous().is_byte());
+    if at.gap.has(Gap::OPEN) && at.label().is_some_and(is_restated) {
+        return Some(at.ahead(count));
+    }
     let value = |start: Cursor, count| start.onward(count).fold(0, |value, group| group.append_to(value, 1));
     let sighting = match (word(at, count), digits(at, count)) {
         (Some((start, groups)), _) => {

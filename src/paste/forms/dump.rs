@@ -76,7 +76,7 @@ impl Dumps {
     }
 
     pub(super) fn finish(&mut self, found: &mut Findings) {
-        let Some((Line { place, address, bytes, .. }, subject)) =
+        let Some((Line { place, address, bytes, .. }, _)) =
             self.open.take().filter(|(_, subject)| *subject != Subject::Other)
         else {
             return;

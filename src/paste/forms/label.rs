@@ -5,7 +5,7 @@ use crate::paste::text::{Cursor, Gap};
 
 const OTHER_THINGS: &[&str] = &[
     "at", "address", "addr", "base", "pointer", "ptr", "oop", "location", "class", "klass", "_klass", "tid", "nid",
-    "id", "threadid", "owner", "pc", "sp", "fp", "lr", "efl", "eflags", "err", "trapno", "csgsfs", "si_addr",
+    "id", "threadid", "owner", "pc", "sp", "fp", "lr", "efl", "eflags", "err", "trapno", "csgsfs", "si_addr", "mask",
 ];
 /// "Address", "pointer", "type" and "class".
 const OTHER_THINGS_IN_CHINESE: &[&str] = &["地址", "指针", "类型", "类"];

@@ -4,10 +4,13 @@
 //! only where nothing suggests that two threads printed at once.
 
 use crate::paste::findings::{ClassBytes, Findings, Footing, Sighting, Source, Title};
+use crate::paste::likelihood;
 use crate::paste::problem::Cause;
 use crate::paste::shape::Shape;
 use crate::paste::text::Place;
 
+/// The rows of a 12-byte header.
+const USUAL_ROWS: usize = 3;
 /// The longest header, with an array's length, in rows.
 const MOST_ROWS: usize = 5;
 /// After half a mark, this many orderly blocks show that its other half is not coming.
@@ -43,6 +46,12 @@ impl Block {
         self.count(0) > 0 && self.count(4) > usize::from(in_place)
     }
 
+    /// Whether `row` has no offset and has this block's class word again, which ends a second header.
+    fn is_repeated_by(&self, row: &Row) -> bool {
+        let is_class = |class: &Row| class.offset.is_none() && class.value == row.value && class.value != Ok(0);
+        row.offset.is_none() && self.rows.len() == 2 * USUAL_ROWS - 1 && is_class(&self.rows[USUAL_ROWS - 1])
+    }
+
     fn sighting(&self, text: &str) -> Result<Option<Sighting>, (Place, Cause)> {
         let first = &self.rows[0];
         let numbered = self.rows.iter().any(|row| row.offset.is_some());
@@ -62,8 +71,11 @@ impl Block {
             }
         }
         let [low, high, third, fourth, _] = values;
-        // Unnumbered rows may each be the start of another object: 01 00 00 00, 05 00 00 00, ...
-        if !numbered && (self.rows.len() > MOST_ROWS || (low < 0x800 && (1..0x10000).contains(&high))) {
+        // Unnumbered rows may each start another object (01 00 00 00, 05 00 00 00), or be two marks.
+        let are_first_halves = (low < 0x800 && (1..0x10000).contains(&high)) || (count == 2 && matches!(high, 1 | 5));
+        let are_two_marks = count == 4 && likelihood::is_mark(third | fourth << 32);
+        let is_unclear = are_first_halves || (are_two_marks && self.title.is_none()) || self.rows.len() > MOST_ROWS;
+        if !numbered && is_unclear {
             return Err((first.place, Cause::UnnumberedRows));
         }
         let is_array = self.title.map(|title| title.name(text).starts_with('['));
@@ -97,26 +109,27 @@ impl RowBlocks {
 
     pub(super) fn push(&mut self, row: Row, found: &mut Findings) {
         let frame = found.frame.serial;
-        let mut crowded = false;
+        let (mut rows, mut crowded) = (Vec::new(), false);
         if let Some(block) = self.held.last_mut().filter(|block| block.frame == frame)
             && let Some(last) = block.rows.last()
         {
             let is_adjacent = row.lines.0 <= last.lines.1 + 1;
-            if row.offset.map_or(is_adjacent, |offset| offset > 0 && (is_adjacent || last.offset.is_some())) {
-                if block.rows.len() < MOST_HELD {
-                    block.rows.push(row);
-                } else {
-                    block.rows[MOST_HELD - 1] = row;
-                }
+            let goes_on = row.offset.map_or(is_adjacent, |offset| offset > 0 && (is_adjacent || last.offset.is_some()));
+            crowded = !goes_on && is_adjacent && last.offset == Some(0) && last.value.is_ok();
+            if goes_on && block.is_repeated_by(&row) {
+                rows = block.rows.split_off(USUAL_ROWS);
+            } else if goes_on {
+                block.rows.truncate(MOST_HELD - 1);
+                block.rows.push(row);
                 return;
             }
-            crowded = is_adjacent && last.offset == Some(0) && last.value.is_ok();
         }
         if !self.awaits_a_half() {
             self.release(found);
         }
+        rows.push(row);
         let title = if self.footing == Footing::Firm { found.frame.title.take() } else { None };
-        self.held.push(Block { rows: vec![row], title, frame, crowded });
+        self.held.push(Block { rows, title, frame, crowded });
     }
 
     pub(super) fn finish(mut self, found: &mut Findings) {

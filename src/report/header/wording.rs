@@ -9,7 +9,7 @@ use crate::report::text::printable;
 use crate::vm::Bits;
 
 /// The colour of a state: warmer as the lock gets heavier.
-pub const fn state_style(state: LockState) -> Style {
+pub(super) const fn state_style(state: LockState) -> Style {
     match state {
         LockState::Unlocked => Style::new().green(),
         LockState::Biasable => Style::new().cyan(),
@@ -26,7 +26,7 @@ pub fn painted_state(state: LockState) -> String {
 }
 
 /// The fields on one line, without the state: `thread "main", epoch 0, age 3`.
-pub fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
+pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
     let target = match header.state {
         LockState::Thin => "lock record",
         LockState::Inflated => "monitor",
@@ -48,7 +48,7 @@ pub fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String
 }
 
 /// One plain sentence on what the header says of its object.
-pub fn meaning(header: &Header, thread_name: Option<&str>) -> String {
+pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> String {
     let sentence = match (header.state, header.pointer, header.age) {
         (LockState::Unlocked, ..) if header.hash.is_some() => {
             "No thread holds this object's lock, and its identity hash has been taken and is stored in the word."
