@@ -9,7 +9,8 @@ use crate::mark::{Header, LockState};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Remark {
     #[error(
-        "JOL's \"hash: {shown:#010x}\" is wrong: it does not know that the hash moved in JDK 24. The hash is {hash:#010x}."
+        "JOL's \"hash: {shown:#010x}\" is wrong: it does not know that the hash moved in JDK 24. \
+         The hash is {hash:#010x}."
     )]
     WrongHash { shown: u64, hash: u32 },
     #[error("JOL's \"hash:\" settles nothing: it reads the same bits on every JDK, and is wrong from 24.")]

@@ -58,7 +58,8 @@ fn a_header_in_each_form_and_each_wrapping_decodes_to_itself() {
 #[test]
 fn with_no_vm_named_the_true_reading_is_offered_or_the_header_is_refused() {
     let usual = ["8", "17", "21", "23", "25", "25 -XX:+UseCompactObjectHeaders", "27", "11 --bits 32"];
-    proptest!(ProptestConfig { cases: seeded().cases / 8, ..seeded() }, |(objects in objects(usual.map(|vm| vm.parse().unwrap()).to_vec(), 1))| {
+    let usual = usual.map(|vm| vm.parse().unwrap()).to_vec();
+    proptest!(ProptestConfig { cases: seeded().cases / 8, ..seeded() }, |(objects in objects(usual, 1))| {
         let Object { vm, header, .. } = objects[0];
         // A bare number does not show its width, and any 8 bytes may be a collector's bookkeeping.
         let may_pass_for_wide = vm.word_size() == 4 && header.hash.is_none();
@@ -80,7 +81,8 @@ fn with_no_vm_named_the_true_reading_is_offered_or_the_header_is_refused() {
 fn cutting_a_paste_anywhere_never_changes_a_mark() {
     // A bare number that is cut short is another number.
     let forms: Vec<_> = FORMS.iter().copied().filter(|form| form.shows_width && form.is_labelled).collect();
-    proptest!(seeded(), |(objects in objects(vec!["8".parse().unwrap()], 2), form in select(forms), cut: Index, from_front: bool)| {
+    let vms = vec!["8".parse().unwrap()];
+    proptest!(seeded(), |(objects in objects(vms, 2), form in select(forms), cut: Index, from_front: bool)| {
         let text = form.render(&objects);
         let (front, back) = text.split_at(cut.index(text.len()));
         // Nothing shows that a dump has lost its first line.

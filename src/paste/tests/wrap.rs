@@ -40,7 +40,7 @@ pub const WRAPPINGS: &[Wrapping] = &[
     by_line(|text| around(&text.replace(' ', "\u{a0}"), "\u{3000}", "")),
     by_line(|text| text.replace('\n', "\r\n")),
     by_line(|text| text.replace('\n', "\r")),
-    by_line(|text| format!("加锁之后的输出：{}可以看到锁已经升级。", around(text, "", "　←看这里"))),
+    by_line(|text| format!("输出：{}锁已升级。", around(text, "", "　←看这里"))),
     by_line(|text| serde_json::json!({"level": "INFO", "message": text}).to_string()),
     reflowed(joined),
     reflowed(|text| filled(text, 72)),

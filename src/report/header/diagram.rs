@@ -69,20 +69,6 @@ pub fn write_diagram(
     format: &MarkFormat,
     thread_name: Option<&str>,
 ) -> io::Result<()> {
-    write_bits(out, width, word, header, format, thread_name)?;
-    writeln!(out)?;
-    paragraph(out, width, "  ", &meaning(header, thread_name))
-}
-
-/// The diagram without its closing sentence.
-pub(super) fn write_bits(
-    out: &mut dyn Write,
-    width: usize,
-    word: MarkWord,
-    header: &Header,
-    format: &MarkFormat,
-    thread_name: Option<&str>,
-) -> io::Result<()> {
     let bits = format.bits();
     let segments = format.segments(header.state);
     let memory = memory_bytes(word, bits);
@@ -98,7 +84,9 @@ pub(super) fn write_bits(
         let value = value(segment, word, header, bits, thread_name);
         table.row([paint(format_args!("{letter} {name}"), style), bit_range(segment), value]);
     }
-    table.write(out, width)
+    table.write(out, width)?;
+    writeln!(out)?;
+    paragraph(out, width, "  ", &meaning(header, thread_name))
 }
 
 fn value(segment: &Segment, word: MarkWord, header: &Header, bits: Bits, thread_name: Option<&str>) -> String {

@@ -50,7 +50,8 @@ pub fn write_legend(out: &mut dyn Write, width: usize, vm: &Vm) -> io::Result<()
 pub fn write_legend_json(out: impl Write, vm: &Vm) -> io::Result<()> {
     let field =
         |it: &Segment| json!({"name": look(it.part).1, "shift": it.shift, "width": it.width, "value": it.fixed});
-    let state = |(state, segments): (LockState, Vec<Segment>)| json!({"state": state, "fields": segments.iter().map(field).collect::<Vec<_>>()});
+    let fields = |segments: Vec<Segment>| segments.iter().map(field).collect::<Vec<_>>();
+    let state = |(state, segments)| json!({"state": state, "fields": fields(segments)});
     data::json(
         out,
         &json!({"vm": vm, "states": layouts(vm).map(state).collect::<Vec<_>>(), "notes": Vec::from_iter(note(vm))}),
