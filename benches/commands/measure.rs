@@ -1,0 +1,62 @@
+//! Times commands against each other, and prints each result beside its target.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+/// A program and its arguments.
+#[derive(Clone)]
+pub struct Job(Vec<String>);
+
+impl Job {
+    pub fn new(program: impl AsRef<std::path::Path>, args: &[&str]) -> Self {
+        let program = program.as_ref().to_str().unwrap();
+        Self([program].iter().chain(args).map(|&word| word.to_owned()).collect())
+    }
+
+    pub fn oopscope(args: &[&str]) -> Self {
+        Self::new(env!("CARGO_BIN_EXE_oopscope"), args)
+    }
+
+    fn seconds(&self) -> f64 {
+        // grep stops at the first match when its output is thrown away.
+        let output = if self.0[0] == "grep" { Stdio::piped() } else { Stdio::null() };
+        let start = Instant::now();
+        let done = Command::new(&self.0[0]).args(&self.0[1..]).env_remove("JAVA_HOME").stdout(output).output().unwrap();
+        assert!(done.status.success(), "{:?}: {}", self.0, String::from_utf8_lossy(&done.stderr));
+        start.elapsed().as_secs_f64()
+    }
+
+    /// The peak resident memory.
+    pub fn megabytes(&self) -> f64 {
+        let done = Command::new("/usr/bin/time").args(["-f", "%M"]).args(&self.0).stdout(Stdio::null()).output().unwrap();
+        let kibibytes: f64 = String::from_utf8_lossy(&done.stderr).lines().last().unwrap().parse().unwrap();
+        kibibytes * 1024.0 / 1e6
+    }
+}
+
+/// The median times of two jobs that take turns, after one turn to warm the page cache.
+fn medians(jobs: [&Job; 2], turns: usize) -> [f64; 2] {
+    let times: Vec<[f64; 2]> = (0..=turns).map(|_| jobs.map(Job::seconds)).skip(1).collect();
+    [0, 1].map(|job| {
+        let mut own: Vec<f64> = times.iter().map(|turn| turn[job]).collect();
+        own.sort_by(f64::total_cmp);
+        own[own.len() / 2]
+    })
+}
+
+pub fn report(what: &str, value: f64, most: f64, detail: &str) {
+    println!("{what:<58} {value:>7.2}  at most {most:<5} {:<6} {detail}", if value <= most { "met" } else { "MISSED" });
+}
+
+/// Reports the time of `ours` as a multiple of that of `theirs`.
+pub fn ratio(what: &str, ours: &Job, theirs: &Job, turns: usize, most: f64) {
+    let [ours, theirs] = medians([ours, theirs], turns);
+    report(what, ours / theirs, most, &format!("{:.1} ms, {:.1} ms", ours * 1e3, theirs * 1e3));
+}
+
+/// Reports how time and memory grow with ten times the input. Caches make some excess normal.
+pub fn growth(what: &str, usual: &Job, tenfold: &Job) {
+    ratio(&format!("{what}, ten times the size: time"), tenfold, usual, 3, 12.0);
+    let [usual, tenfold] = [usual, tenfold].map(Job::megabytes);
+    report(&format!("{what}, ten times the size: memory"), tenfold / usual, 10.5, &format!("{tenfold:.0} MB, {usual:.0} MB"));
+}
