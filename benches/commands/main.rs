@@ -17,8 +17,14 @@ const GUAVA: &str = "/usr/share/java/guava.jar";
 type Group = fn(&Folder);
 
 fn main() {
-    let groups: [(&str, Group); 6] =
-        [("layout", layout), ("readers", readers), ("decode", decode), ("live", live), ("inspect", inspect), ("heap", heap)];
+    let groups: [(&str, Group); 6] = [
+        ("layout", layout),
+        ("readers", readers),
+        ("decode", decode),
+        ("live", live),
+        ("inspect", inspect),
+        ("heap", heap),
+    ];
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     for (name, group) in groups.into_iter().filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name)) {
         println!("\n{name}");
@@ -38,9 +44,21 @@ fn layout(folder: &Folder) {
     };
     for release in ["8", "17", "25"] {
         let java = empty_program(folder, release);
-        ratio(&format!("one class of JDK {release} / an empty Java program"), &layout(release, &["java.util.HashMap"]), &java, 31, 0.1);
+        ratio(
+            &format!("one class of JDK {release} / an empty Java program"),
+            &layout(release, &["java.util.HashMap"]),
+            &java,
+            31,
+            0.1,
+        );
         if release != "8" {
-            ratio(&format!("java.base of JDK {release} / an empty Java program"), &layout(release, &["--module", "java.base"]), &java, 31, 1.0);
+            ratio(
+                &format!("java.base of JDK {release} / an empty Java program"),
+                &layout(release, &["--module", "java.base"]),
+                &java,
+                31,
+                1.0,
+            );
         }
     }
     let guava = layout("17", &[GUAVA]);
@@ -48,14 +66,27 @@ fn layout(folder: &Folder) {
     let vms = ["8", "11", "17", "17 --bits 32", "25 -XX:-UseCompressedOops", "25 -XX:+UseCompactObjectHeaders"];
     for format in ["table", "json"] {
         let options = [GUAVA, "--format", format];
-        let compare: Vec<&str> = ["compare"].into_iter().chain(options).chain(vms.iter().flat_map(|vm| ["--vm", vm])).collect();
+        let compare: Vec<&str> =
+            ["compare"].into_iter().chain(options).chain(vms.iter().flat_map(|vm| ["--vm", vm])).collect();
         let layout = Job::oopscope(&[&["layout"], &options[..]].concat());
-        ratio(&format!("compare of guava.jar on six VMs / layout, as {format}"), &Job::oopscope(&compare), &layout, 31, 2.0);
+        ratio(
+            &format!("compare of guava.jar on six VMs / layout, as {format}"),
+            &Job::oopscope(&compare),
+            &layout,
+            31,
+            2.0,
+        );
     }
 }
 
 /// Jobs on a file of the usual size and on one ten times as large.
-fn at_two_sizes(folder: &Folder, name: &str, command: &str, usual: usize, contents: impl Fn(usize) -> Vec<u8>) -> [Job; 2] {
+fn at_two_sizes(
+    folder: &Folder,
+    name: &str,
+    command: &str,
+    usual: usize,
+    contents: impl Fn(usize) -> Vec<u8>,
+) -> [Job; 2] {
     [usual, 10 * usual].map(|size| {
         let name = format!("{size}-{name}");
         Job::oopscope(&[command, &folder.write(&name, contents(size)).path(&name), "--format", "json"])
@@ -65,12 +96,18 @@ fn at_two_sizes(folder: &Folder, name: &str, command: &str, usual: usize, conten
 fn readers(folder: &Folder) {
     let sample = std::fs::read_to_string(repo("fixtures/layout/Samples.java")).unwrap();
     let (header, body) = sample.split_at(sample.find("/**").unwrap());
-    let source = |copies| (0..copies).fold(header.to_owned(), |source, n| source + &body.replace("Samples", &format!("S{n}")).replace(" Node", &format!(" N{n}")));
+    let source = |copies| {
+        (0..copies).fold(header.to_owned(), |source, n| {
+            source + &body.replace("Samples", &format!("S{n}")).replace(" Node", &format!(" N{n}"))
+        })
+    };
     let [usual, tenfold] = at_two_sizes(folder, "source.java", "layout", 100, |copies| source(copies).into_bytes());
     growth("source", &usual, &tenfold);
 
     let jar = |classes| {
-        let class = |n: usize| (format!("p/C{n}.class"), class_file(&format!("p/C{n}"), "java/util/HashMap", &[("a", "I"), ("b", "[J")]));
+        let class = |n: usize| {
+            (format!("p/C{n}.class"), class_file(&format!("p/C{n}"), "java/util/HashMap", &[("a", "I"), ("b", "[J")]))
+        };
         let classes: Vec<_> = (0..classes).map(class).collect();
         zip(&classes.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice())).collect::<Vec<_>>())
     };
@@ -79,18 +116,28 @@ fn readers(folder: &Folder) {
 }
 
 fn decode(folder: &Folder) {
-    let blocks = ["old-trailing-comments", "new-lifecycle"].map(|name| std::fs::read_to_string(repo(&format!("fixtures/pastes/{name}.txt"))).unwrap()).concat();
+    let blocks = ["old-trailing-comments", "new-lifecycle"]
+        .map(|name| std::fs::read_to_string(repo(&format!("fixtures/pastes/{name}.txt"))).unwrap())
+        .concat();
     let log = |megabytes: usize| blocks.repeat(megabytes * 1_000_000 / blocks.len());
     let [usual, tenfold] = at_two_sizes(folder, "jol.log", "decode", 10, |megabytes| log(megabytes).into_bytes());
-    ratio("a 100 MB log / grep -c", &tenfold, &Job::new("grep", &["-c", "object header", &folder.path("100-jol.log")]), 5, 10.0);
+    ratio(
+        "a 100 MB log / grep -c",
+        &tenfold,
+        &Job::new("grep", &["-c", "object header", &folder.path("100-jol.log")]),
+        5,
+        10.0,
+    );
     report("a 100 MB log: memory / input", tenfold.megabytes() / 100.0, 2.0, "");
     growth("a log", &usual, &tenfold);
-    let [usual, tenfold] = at_two_sizes(folder, "line.log", "decode", 10, |megabytes| log(megabytes).replace('\n', " ").into_bytes());
+    let [usual, tenfold] =
+        at_two_sizes(folder, "line.log", "decode", 10, |megabytes| log(megabytes).replace('\n', " ").into_bytes());
     growth("a log on one line", &usual, &tenfold);
 }
 
 fn live(folder: &Folder) {
-    let scenario = |objects| format!("new a[{objects}] A\nt1 sync a[0..{objects}]\nt2 sync a[0..{objects}]\n").into_bytes();
+    let scenario =
+        |objects| format!("new a[{objects}] A\nt1 sync a[0..{objects}]\nt2 sync a[0..{objects}]\n").into_bytes();
     let [usual, tenfold] = at_two_sizes(folder, "many.scenario", "live", 1000, scenario);
     growth("a scenario", &usual, &tenfold);
 }
@@ -98,7 +145,9 @@ fn live(folder: &Folder) {
 /// A JVM that has filled its heap, and ends when its input closes.
 fn heap_fill(folder: &Folder, orders: usize) -> Child {
     let tools = jdk("17").join("bin");
-    output_of(Command::new(tools.join("javac")).args(["-d", &folder.path("")]).arg(repo("fixtures/heap/HeapFill.java")));
+    output_of(
+        Command::new(tools.join("javac")).args(["-d", &folder.path("")]).arg(repo("fixtures/heap/HeapFill.java")),
+    );
     let mut java = Command::new(tools.join("java"));
     java.args(["-Xmx8g", "-XX:+UseParallelGC", "-cp", &folder.path(""), "HeapFill", &orders.to_string()]);
     let mut jvm = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

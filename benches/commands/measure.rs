@@ -28,7 +28,8 @@ impl Job {
 
     /// The peak resident memory.
     pub fn megabytes(&self) -> f64 {
-        let done = Command::new("/usr/bin/time").args(["-f", "%M"]).args(&self.0).stdout(Stdio::null()).output().unwrap();
+        let done =
+            Command::new("/usr/bin/time").args(["-f", "%M"]).args(&self.0).stdout(Stdio::null()).output().unwrap();
         let kibibytes: f64 = String::from_utf8_lossy(&done.stderr).lines().last().unwrap().parse().unwrap();
         kibibytes * 1024.0 / 1e6
     }
@@ -58,5 +59,10 @@ pub fn ratio(what: &str, ours: &Job, theirs: &Job, turns: usize, most: f64) {
 pub fn growth(what: &str, usual: &Job, tenfold: &Job) {
     ratio(&format!("{what}, ten times the size: time"), tenfold, usual, 3, 12.0);
     let [usual, tenfold] = [usual, tenfold].map(Job::megabytes);
-    report(&format!("{what}, ten times the size: memory"), tenfold / usual, 10.5, &format!("{tenfold:.0} MB, {usual:.0} MB"));
+    report(
+        &format!("{what}, ten times the size: memory"),
+        tenfold / usual,
+        10.5,
+        &format!("{tenfold:.0} MB, {usual:.0} MB"),
+    );
 }

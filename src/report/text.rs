@@ -66,3 +66,8 @@ pub fn class_name(name: &str, width: usize) -> String {
     }
     fitted + simple
 }
+
+/// A class or type name without its package.
+pub fn short(name: &str) -> String {
+    printable(name.rsplit('.').next().unwrap_or(name)).into_owned()
+}

@@ -4,11 +4,11 @@ use super::catalog::{Catalog, Located};
 use super::platform::is_core_class;
 use super::{ClassKind, ShapeError};
 
-/// `typed` may leave out the package, and may have `.` for `$`.
-pub(super) fn find(catalog: &Catalog, typed: &str) -> Result<Located, ShapeError> {
+/// `typed` may leave out the package, and may have `.` for `$`. Where that leaves a choice, `notes` says so.
+pub(super) fn find(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
     let found = match qualified(catalog, typed)? {
         Some(found) => found,
-        None => unqualified(catalog, typed)?,
+        None => unqualified(catalog, typed, notes)?,
     };
     if found.shape.kind == ClassKind::Interface {
         return Err(ShapeError::new(
@@ -29,15 +29,22 @@ fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeErr
     }
 }
 
-fn unqualified(catalog: &Catalog, typed: &str) -> Result<Located, ShapeError> {
+fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
     let wanted = typed.replace('.', "$");
     let [own, jdk] = catalog.names(|name| name == wanted.as_bytes())?;
     // As in source, the user's own classes come before the JDK's, and its core before the rest.
     let core = jdk.iter().filter(|name| is_core_class(name)).cloned().collect();
+    let mut others: Vec<String> = jdk.iter().filter(|name| name.starts_with("java")).cloned().collect();
     let candidates = [own, core, jdk].into_iter().find(|names| !names.is_empty()).unwrap_or_default();
     let found = match candidates.as_slice() {
         [] => None,
-        [only] => catalog.find(only, None)?,
+        [only] => {
+            others.retain(|other| other != only);
+            notes.extend(
+                (!others.is_empty()).then(|| format!("taking {typed} for {only}, not {}", others.join(" or "))),
+            );
+            catalog.find(only, None)?
+        }
         several => {
             return Err(ShapeError::new(typed, format_args!("several classes have this name: {}", several.join(", "))));
         }

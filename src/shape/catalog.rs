@@ -147,7 +147,12 @@ impl<'a> Catalog<'a> {
     fn add_request(&mut self, input: usize, request: &Request) -> Result<Vec<Subject>, ShapeError> {
         match request {
             Request::Array(array) => Ok(vec![Subject::Array(array.clone())]),
-            Request::Class(name) => Ok(vec![Subject::Class(super::by_name::find(self, name)?)]),
+            Request::Class(name) => {
+                let mut notes = Vec::new();
+                let found = super::by_name::find(self, name, &mut notes)?;
+                self.notes.extend(notes);
+                Ok(vec![Subject::Class(found)])
+            }
             Request::Module(module) => {
                 let (shapes, note) = self.platform.module(module)?;
                 self.notes.extend(note);

@@ -2,7 +2,7 @@
 //!
 //! The tables say what exists, so `process` asks them and not the release.
 
-use super::{Bits, Release, ThinLocking, Vm, VmError, VmSpec};
+use super::{Bits, Release, Vm, VmError, VmSpec};
 
 /// Entries that moved or were renamed: the name that `process` asks for, then its other names.
 pub(crate) const OTHER_NAMES: &[(&str, &[&str])] = &[
@@ -91,11 +91,6 @@ impl Vm {
         // A vendor's build may keep a flag that the release as such has dropped.
         spec.add_flag("-XX:+IgnoreUnrecognizedVMOptions")?;
         flags.into_iter().try_for_each(|flag| spec.add_flag(&flag))?;
-        let mut vm = spec.resolve()?;
-        // Until JDK-8276901, `UseHeavyMonitors` only sent each lock to the runtime, which still stack-locked it.
-        if release.has_bias_bit() {
-            vm.thin_locking = ThinLocking::Stack;
-        }
-        Ok(vm)
+        spec.resolve()
     }
 }

@@ -59,7 +59,7 @@ pub enum ThinLocking {
     Stack,
     /// The word keeps its contents and the owner lists the object (`LockingMode=2`).
     Lightweight,
-    /// Every lock inflates (`LockingMode=0`, `UseHeavyMonitors`).
+    /// Every lock inflates (`LockingMode=0`).
     Never,
 }
 

@@ -38,11 +38,6 @@ impl Release {
         self.0
     }
 
-    /// Whether the model has been held against a real JVM of this release.
-    pub const fn is_confirmed(self) -> bool {
-        matches!(self.0, 8 | 11 | 17 | 20..=25)
-    }
-
     /// Whether this release is newer than any that is modelled.
     pub const fn is_newer_than_known(self) -> bool {
         self.0 > Self::NEWEST.0

@@ -74,7 +74,8 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
     let obstacle = (thin_locking != ThinLocking::Lightweight).then_some("it needs lightweight locking");
     let monitor_table = compact_headers
         || settings.switch_unless("UseObjectMonitorTable", release.monitor_table_by_default(), obstacle);
-    let obstacle = (thin_locking != ThinLocking::Stack).then_some("every lock inflates");
+    // Despite its name, this flag only sends each lock to the runtime, which still stack-locks it.
+    let obstacle = settings.switch("UseHeavyMonitors", false).then_some("-XX:+UseHeavyMonitors turns it off");
     let biased = settings.switch_unless("UseBiasedLocking", release.biased_by_default(), obstacle);
 
     let vm = Vm {
@@ -121,7 +122,6 @@ fn thin_locking(settings: &mut Settings, release: Release, compact_headers: bool
         Some(0) => ThinLocking::Never,
         Some(1) => ThinLocking::Stack,
         Some(_) => ThinLocking::Lightweight,
-        None if settings.switch("UseHeavyMonitors", false) => ThinLocking::Never,
         None => release.default_thin_locking(),
     }
 }
@@ -167,7 +167,6 @@ pub(super) fn flags_of(vm: &Vm) -> Vec<String> {
     let compact = vm.compressed_class_pointers && release.compact_headers_by_default();
     let lightweight = vm.thin_locking == ThinLocking::Lightweight;
     let table = vm.compact_headers || (lightweight && release.monitor_table_by_default());
-    let biased = vm.thin_locking == ThinLocking::Stack && release.biased_by_default();
 
     let mut flags = Vec::new();
     flags.extend(changed("UseCompressedOops", vm.compressed_oops, wide));
@@ -179,14 +178,13 @@ pub(super) fn flags_of(vm: &Vm) -> Vec<String> {
     flags.extend(field_flags(vm));
     if vm.thin_locking != release.default_thin_locking() {
         flags.push(String::from(match vm.thin_locking {
-            ThinLocking::Never if release.has_bias_bit() => "-XX:+UseHeavyMonitors",
             ThinLocking::Never => "-XX:LockingMode=0",
             ThinLocking::Stack => "-XX:LockingMode=1",
             ThinLocking::Lightweight => "-XX:LockingMode=2",
         }));
     }
     flags.extend(changed("UseObjectMonitorTable", vm.monitor_table, table));
-    flags.extend(changed("UseBiasedLocking", vm.biasing.is_some(), biased));
+    flags.extend(changed("UseBiasedLocking", vm.biasing.is_some(), release.biased_by_default()));
     if let Some(given) = vm.biasing {
         let values = |b: Biasing| [b.startup_delay, b.rebias_threshold, b.revoke_threshold, b.decay_time];
         let pairs = values(given).into_iter().zip(values(biasing(release, |_| None)));

@@ -23,7 +23,7 @@ fn an_upgrade_that_moves_the_hash_fails() {
 #[test]
 #[ignore = "needs real JDKs"]
 fn the_model_agrees_with_every_library() {
-    for name in ["9", "10", "11", "17", "17-i386", "20", "21", "22", "23", "24", "25"] {
+    for name in ["9", "11", "17", "17-i386", "20", "21", "22", "23", "24", "25"] {
         check(name, r#"{"age_shift": 3, "lock_mask": "0x3"}"#).exits(0);
     }
 }

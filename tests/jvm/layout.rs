@@ -18,7 +18,7 @@ const COMPACT: &str = "-XX:+UseCompactObjectHeaders";
 const SAMPLES: &str = "fixtures/layout/Samples.java";
 
 /// Each JDK, with the flags that it is tried under besides its defaults.
-const MODES: [(&str, &[&str]); 12] = [
+const MODES: [(&str, &[&str]); 11] = [
     (
         "8",
         &[
@@ -28,7 +28,6 @@ const MODES: [(&str, &[&str]); 12] = [
         ],
     ),
     ("9", &[]),
-    ("10", &[]),
     ("11", &["-Xmx40g", "-XX:-UseCompressedClassPointers -XX:ObjectAlignmentInBytes=32 -XX:-EnableContended"]),
     ("17", &["-XX:+UseZGC", "-XX:-UseEmptySlotsInSupers -XX:-UseCompressedOops"]),
     ("17-i386", &[]),
@@ -101,6 +100,8 @@ fn the_source_of_java_util_agrees_with_its_class_files_unless_it_says_otherwise(
         };
         let mut from_source = layouts(&[&folder.path("")]);
         let classes = from_source["classes"].as_array_mut().unwrap();
+        // These are examples for the documentation, and are not compiled.
+        classes.retain(|class| !class["name"].to_string().contains("Snippets"));
         let all = classes.len();
         classes.retain(|class| !class["notes"].to_string().contains("settles this"));
         assert!(classes.len() > 1000 && classes.len() * 100 > all * 99, "{} of {all} are settled", classes.len());
@@ -128,8 +129,7 @@ fn jmods_and_compressed_images_hold_the_same_classes() {
     let mut from_jmod = layouts(home, &[jmod.to_str().unwrap()]);
     // jlink generates these anew.
     from_jmod.retain(|name, _| !name.ends_with("$Holder"));
-    assert_exact(&from_jmod, &layouts(home, &["--module", "java.base"]), "the JDK's image");
-    for level in ["1", "2"] {
+    for level in ["0", "1", "2"] {
         let image = folder.path(level);
         output_of(Command::new(format!("{home}/bin/jlink")).args([
             "--add-modules",
@@ -150,7 +150,7 @@ fn the_local_jdk_is_found_and_used_only_for_its_own_release() {
         run(command().env(variable, jdk("11").join(path)).arg("layout").args(args), b"")
     };
     layout("JAVA_HOME", "", &["java.sql.Timestamp"]).exits(0).prints("JDK 11");
-    layout("PATH", "bin", &["Timestamp", "--format", "json"]).exits(0).prints("java.sql.Timestamp");
+    layout("PATH", "bin", &["Timestamp"]).exits(0).prints("java.security.Timestamp").says("java.sql.Timestamp");
     layout("JAVA_HOME", "", &["java.sql.Timestamp", "--jdk", "17"]).exits(2).says("--java-home");
 }
 

@@ -7,7 +7,7 @@ use super::words::{self, Category};
 use crate::layout::{Content, Region};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::report::text::{counted, grouped, paragraph, printable, short};
 use crate::shape::ClassKind;
 use crate::survey::Object;
 use crate::survey::cache_line::CacheLine;
@@ -71,11 +71,9 @@ fn describe(region: &Region, object: &Object, vm: &Vm) -> (String, String) {
         (Content::Field(field), _) => {
             let traits = [(field.shape.volatile, " (volatile)"), (field.shape.injected, " (injected by the VM)")];
             let traits: String = traits.iter().filter(|(applies, _)| *applies).map(|(_, text)| *text).collect();
-            (words::short(&field.shape.type_name), words::field_name(field, object.name()) + &traits)
+            (short(&field.shape.type_name), words::field_name(field, object.name()) + &traits)
         }
-        (Content::Elements, Some((array, _))) => {
-            (words::short(&array.element_type), counted(array.length.into(), "element"))
-        }
+        (Content::Elements, Some((array, _))) => (short(&array.element_type), counted(array.length.into(), "element")),
         (Content::Mark, _) if vm.compact_headers => (String::new(), "(mark word, with the class)".to_owned()),
         (Content::Gap(gap), _) => (String::new(), format!("({})", words::gap_cause(*gap, vm))),
         (content, _) => (String::new(), format!("({})", words::label(content))),

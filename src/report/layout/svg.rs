@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::byte_map::{self, ROW_BYTES, fit};
 use super::words::{self, Category};
-use crate::report::text::{counted, xml};
+use crate::report::text::{counted, short, xml};
 use crate::survey::Object;
 use crate::survey::comparison::Comparison;
 use crate::vm::Vm;
@@ -62,8 +62,7 @@ fn picture<'a>(mut out: impl Write, rows: impl Iterator<Item = &'a [Panel<'a>]>)
         let map_top = top + LINE_HEIGHT * (2 + captions.iter().map(Vec::len).max().unwrap_or(0) as u64);
         let mut bottom = map_top;
         for ((panel, lines), left) in panels.iter().zip(&captions).zip((MARGIN..).step_by(PANEL_WIDTH as usize)) {
-            let title =
-                format!("{}: {}", words::short(panel.object.name()), counted(panel.object.footprint().size, "byte"));
+            let title = format!("{}: {}", short(panel.object.name()), counted(panel.object.footprint().size, "byte"));
             text(&mut body, "title", left + GUTTER, top + 12, &fit(&title, columns(ROW_BYTES) * 6 / 7))?;
             for (line, y) in lines.iter().zip((top + 12 + LINE_HEIGHT..).step_by(LINE_HEIGHT as usize)) {
                 text(&mut body, "aside", left + GUTTER, y, line)?;

@@ -4,7 +4,7 @@ use owo_colors::Style;
 
 use crate::layout::{Content, Footprint, Gap, PlacedField};
 use crate::report::palette;
-use crate::report::text::{grouped, printable};
+use crate::report::text::{grouped, printable, short};
 use crate::shape::ValueKind;
 use crate::survey::Object;
 use crate::vm::Vm;
@@ -39,11 +39,6 @@ impl Category {
             Self::Padding => palette::GAP,
         }
     }
-}
-
-/// A class or type name without its package.
-pub fn short(name: &str) -> String {
-    printable(name.rsplit('.').next().unwrap_or(name)).into_owned()
 }
 
 /// A field's name, after its owner's if it is inherited.

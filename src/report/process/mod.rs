@@ -12,4 +12,3 @@ pub use monitors::write_monitors;
 pub use object::write_object;
 pub use vm::{write_flags, write_vm};
 pub use watch::{WatchTable, write_change_json};
-pub(super) use wording::short;

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::wording::{self, address, quoted, short};
+use super::wording::{self, address, quoted};
 use crate::mark::{LockState, MarkFormat};
 use crate::process::{Body, Holder, Inspected, Lock, Slot, SlotKind, Value};
 use crate::report::data::Hex;
 use crate::report::header::{painted_state, write_diagram};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{counted, paragraph, printable};
+use crate::report::text::{counted, paragraph, printable, short};
 use crate::vm::Vm;
 
 /// With `verbose`, the word is shown bit by bit, and a `Class` object in full.

@@ -2,7 +2,7 @@
 
 use crate::process::{Holder, Inspected, Value};
 use crate::report::data::Hex;
-use crate::report::text::{grouped, printable};
+use crate::report::text::{grouped, printable, short};
 use crate::vm::Bits;
 
 /// Only 64-bit VMs are read.
@@ -59,9 +59,4 @@ pub(super) fn value(value: &Value, declared: &str) -> String {
         Value::Reference { address, class: Some(class), .. } => format!("{} {address:#x}", short(class)),
         Value::Reference { address, class: None, .. } => format!("{address:#x} (not a valid object)"),
     }
-}
-
-/// A class without its package.
-pub fn short(class: &str) -> String {
-    printable(class.rsplit('.').next().unwrap_or(class)).into_owned()
 }
