@@ -29,7 +29,8 @@ pub use threads::Threads;
 pub use timeline::{Change, Identity, Step};
 pub use verdict::Verdict;
 
-use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
@@ -48,7 +49,7 @@ pub struct Decoded<'a> {
     sightings: Vec<Sighting>,
     inference: Inference,
     /// The names of the sets of VMs so far. A long log asks for the same few again and again.
-    labels: RefCell<HashMap<VmSet, String>>,
+    labels: Mutex<HashMap<VmSet, String>>,
     /// What could not be read, in order of appearance.
     pub problems: Vec<Problem>,
     /// The VM that the headers are read as, and why.
@@ -111,7 +112,7 @@ impl<'a> Decoded<'a> {
             text: found.text,
             sightings,
             inference,
-            labels: RefCell::default(),
+            labels: Mutex::default(),
             problems,
             verdict,
             threads: found.threads,
@@ -119,9 +120,15 @@ impl<'a> Decoded<'a> {
     }
 
     /// The headers, in order of appearance. Each is decoded as it is asked for.
-    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator + Clone {
-        self.sightings.iter().enumerate().map(|(index, sighting)| {
-            Entry::new(sighting, self.inference.vms_of(index), &self.inference.candidates, self.text, &self.threads)
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator {
+        self.entries_in(0..self.sightings.len())
+    }
+
+    /// Those of the headers whose indices are in `range`.
+    pub fn entries_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator {
+        (range.start..range.end.min(self.sightings.len())).map(|index| {
+            let (sighting, vms) = (&self.sightings[index], self.inference.vms_of(index));
+            Entry::new(sighting, vms, &self.inference.candidates, self.text, &self.threads)
         })
     }
 
@@ -129,7 +136,8 @@ impl<'a> Decoded<'a> {
     pub fn vm_of(&self, reading: &Reading) -> String {
         let candidates = &self.inference.candidates;
         let widened = || candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
-        self.labels.borrow_mut().entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
+        let mut labels = self.labels.lock().unwrap_or_else(PoisonError::into_inner);
+        labels.entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
     }
 
     /// The option that chooses among an entry's readings.

@@ -85,6 +85,14 @@ fn json_has_every_key() {
 }
 
 #[test]
+fn json_of_a_long_log_keeps_the_order() {
+    let marks: Vec<_> = (1..=5000_u64).map(|thread| format!("{:#018x}", thread << 20 | 5)).collect();
+    let log: String = marks.iter().map(|mark| format!("0 8 (object header: mark) {mark}\n")).collect();
+    let report = oopscope_with_input(&["decode", "--format", "json"], log).exits(0).json();
+    assert!(report["headers"].as_array().unwrap().iter().map(|header| &header["mark"]).eq(&marks));
+}
+
+#[test]
 fn arguments_may_be_bytes_or_words() {
     let separate: Vec<_> = BIASED.split(' ').collect();
     for args in [&[BIASED][..], &separate, &["0x00007fda19000805"], &["0x7fda19000805"], &["7fda19000805"]] {

@@ -4,6 +4,8 @@
 //! stand, and only the values go through the serializer.
 
 use std::io::{self, Write};
+use std::sync::mpsc;
+use std::thread;
 
 use serde::Serialize;
 use serde_json::json;
@@ -12,12 +14,16 @@ use crate::paste::{Decoded, Entry, Reading, Verdict};
 use crate::report::data::{Hex, Streamed};
 use crate::vm::Bits;
 
+/// The headers that one thread writes at a time.
+const BATCH: usize = 1024;
+
 pub fn write_decoded_json(mut out: impl Write, decoded: &Decoded) -> io::Result<()> {
     let out = &mut out;
     put(out, r#"{"vm":"#, vm(&decoded.verdict))?;
-    list(out, r#","headers":"#, decoded.entries(), |out, entry| header(out, &entry, decoded))?;
+    out.write_all(br#","headers":["#)?;
+    headers(out, decoded)?;
     let problems = decoded.problems.iter().map(|it| json!({"line": it.line, "message": it.cause.to_string()}));
-    put(out, r#","problems":"#, Streamed(problems))?;
+    put(out, r#"],"problems":"#, Streamed(problems))?;
     out.write_all(b"}\n")
 }
 
@@ -34,14 +40,38 @@ fn vm(verdict: &Verdict) -> serde_json::Value {
     })
 }
 
+/// Writes every header. A second thread prepares every other batch.
+fn headers(out: &mut impl Write, decoded: &Decoded) -> io::Result<()> {
+    let starts = (0..decoded.entries().len()).step_by(BATCH);
+    let batch = |start: usize| {
+        let mut bytes = Vec::with_capacity(BATCH * 512);
+        let entries = decoded.entries_in(start..start + BATCH);
+        objects(&mut bytes, start, entries, |out, entry| header(out, &entry, decoded)).map(|()| bytes)
+    };
+    thread::scope(|scope| {
+        let (send, prepared) = mpsc::sync_channel(1);
+        let mut odd_starts = starts.clone().skip(1).step_by(2);
+        if odd_starts.len() > 0 {
+            // If no thread can be had, the channel closes and this one does it all.
+            let prepare = move || odd_starts.all(|start| send.send(batch(start)).is_ok());
+            _ = thread::Builder::new().spawn_scoped(scope, prepare);
+        }
+        starts.enumerate().try_for_each(|(index, start)| {
+            let ready = if index % 2 == 1 { prepared.recv().ok() } else { None };
+            out.write_all(&ready.unwrap_or_else(|| batch(start))?)
+        })
+    })
+}
+
 fn header(out: &mut impl Write, entry: &Entry, decoded: &Decoded) -> io::Result<()> {
     fields(out, &entry.readings)?;
     let in_doubt = if entry.only().is_some() { &[] } else { entry.readings.as_slice() };
-    list(out, r#","readings":"#, in_doubt.iter(), |out, reading| {
+    out.write_all(br#","readings":["#)?;
+    objects(out, 0, in_doubt.iter(), |out, reading| {
         fields(out, std::slice::from_ref(reading))?;
         put(out, r#","vm":"#, decoded.vm_of(reading))
     })?;
-    put(out, r#","line":"#, entry.line)?;
+    put(out, r#"],"line":"#, entry.line)?;
     put(out, r#","class":"#, entry.class_name)?;
     let bits = decoded.verdict.bits.unwrap_or(Bits::B64);
     put(out, r#","address":"#, entry.address.map(|address| Hex::word(address, bits)))?;
@@ -71,19 +101,17 @@ fn put(out: &mut impl Write, lead: &str, value: impl Serialize) -> io::Result<()
     Ok(serde_json::to_writer(out, &value)?)
 }
 
-/// Writes `lead`, then an array of objects, whose members `members` writes.
-fn list<W: Write, T>(
+/// Writes objects of an array from index `start` on. `members` writes what is inside each.
+fn objects<W: Write, T>(
     out: &mut W,
-    lead: &str,
+    start: usize,
     items: impl Iterator<Item = T>,
     members: impl Fn(&mut W, T) -> io::Result<()>,
 ) -> io::Result<()> {
-    out.write_all(lead.as_bytes())?;
-    out.write_all(b"[")?;
-    for (index, item) in items.enumerate() {
+    for (index, item) in (start..).zip(items) {
         out.write_all(if index == 0 { b"{" } else { b",{" })?;
         members(out, item)?;
         out.write_all(b"}")?;
     }
-    out.write_all(b"]")
+    Ok(())
 }
