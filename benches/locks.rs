@@ -13,8 +13,8 @@ use criterion::Criterion;
 use oopscope::lock::{Object, Runtime, Thread};
 use oopscope::mark::LockState;
 
-const BURST: u64 = 100_000;
-const BURSTS: usize = 201;
+const BURST: u64 = 10_000;
+const BURSTS: usize = 5_001;
 const RACE: Duration = Duration::from_millis(50);
 const RACES: usize = 21;
 
@@ -119,13 +119,13 @@ fn contended(counter: &impl Counter, threads: usize) -> f64 {
     operations as f64 / time.as_secs_f64() / 1e6
 }
 
-/// The median of each side, over `turns` measurements taken in alternation.
-fn medians(turns: usize, mut measure: impl FnMut() -> [f64; 2]) -> [f64; 2] {
+/// The same percentile of each side, over `turns` measurements taken in alternation.
+fn percentiles(percent: usize, turns: usize, mut measure: impl FnMut() -> [f64; 2]) -> [f64; 2] {
     let pairs: Vec<_> = (0..turns).map(|_| measure()).collect();
     [0, 1].map(|side| {
         let mut values: Vec<_> = pairs.iter().map(|pair| pair[side]).collect();
         values.sort_by(f64::total_cmp);
-        values[turns / 2]
+        values[turns * percent / 100]
     })
 }
 
@@ -136,13 +136,14 @@ fn print_target(name: &str, [ours, theirs]: [f64; 2], unit: &str, bound: &str, m
 
 fn time_target(name: &str, ours: &impl Counter, theirs: &impl Counter, most: f64) {
     let nanoseconds = |time: Duration| time.as_secs_f64() * 1e9 / BURST as f64;
-    let times = medians(BURSTS, || [alone(ours, BURST), alone(theirs, BURST)].map(nanoseconds));
+    // One thread's time is only ever made longer by the rest of the machine, so the quick bursts are the true ones.
+    let times = percentiles(5, BURSTS, || [alone(ours, BURST), alone(theirs, BURST)].map(nanoseconds));
     print_target(name, times, "ns", &format!("at most {most}"), times[0] <= most * times[1]);
 }
 
 fn throughput_target(name: &str, vm: &str, threads: usize, least: f64) {
     let rates =
-        medians(RACES, || [contended(&Ours::new(vm), threads), contended(&parking_lot::Mutex::new(0), threads)]);
+        percentiles(50, RACES, || [contended(&Ours::new(vm), threads), contended(&parking_lot::Mutex::new(0), threads)]);
     let name = format!("{threads} threads, {name} / parking_lot::Mutex");
     print_target(&name, rates, "Mop/s", &format!("at least {least}"), rates[0] >= least * rates[1]);
 }

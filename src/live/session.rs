@@ -56,7 +56,10 @@ impl Session {
         self.begin(&step.act, names).map_err(at_line)?;
         let mut events = self.settle(usize::from(matches!(step.act, Act::On(..)))).map_err(at_line)?;
         // The order between threads is the scheduler's; this one is the same on every run.
-        events.sort_by_key(|event| event.thread.is_some() && event.thread != step.act.thread());
+        events.sort_by_key(|event| {
+            let by_another = event.thread.is_some() && event.thread != step.act.thread();
+            (by_another, matches!(event.kind, EventKind::Woke { .. } | EventKind::Waiting))
+        });
         let parked = events.iter().find(|event| event.kind == EventKind::Parked);
         self.newly_blocked = parked.and_then(|event| Some((event.thread?, step.line)));
         let object = step.act.object().map(|object| self.objects[object.0]);

@@ -12,7 +12,7 @@ use super::dispatch::Attempt;
 use super::event::{EventKind, Stopped, VoidBias};
 use super::heap::Head;
 use super::link::Link;
-use super::records::Displaced;
+use super::records::{REENTRY, Record};
 use super::safepoint::{Operation, Stop};
 use super::sync::lock;
 use super::thread::{Thread, ThreadState};
@@ -26,7 +26,8 @@ enum Need {
 }
 
 impl Operation<'_> {
-    pub(super) fn enter_biased(&self, object: &Head, word: MarkWord) -> Attempt {
+    pub(super) fn enter_biased(&self, object: &Head, word: MarkWord, record: Link<Record>) -> Attempt {
+        record.displaced.set(MarkWord::BIASABLE);
         let (format, prototype) = (&self.shared.format, object.class.prototype());
         // HotSpot's interpreter builds a new word from the prototype, which is how the age gets lost.
         let (new, kind) = if !prototype.has_bias() {
@@ -164,9 +165,9 @@ fn held_biased_like<'a>(everybody: &'a Stop, object: &Head) -> impl Iterator<Ite
 /// Returns whether it holds the lock.
 fn unbias(object: &Head, owner: &ThreadState) -> bool {
     let unlocked = MarkWord::NEUTRAL.with_age_of(object.word.load());
-    let oldest = owner.records.of(object).inspect(|record| record.displaced.set(Displaced::Reentry)).last();
+    let oldest = owner.records.of(object).inspect(|record| record.displaced.set(REENTRY)).last();
     if let Some(oldest) = oldest {
-        oldest.displaced.set(Displaced::Word(unlocked));
+        oldest.displaced.set(unlocked);
     }
     object.word.store(oldest.map_or(unlocked, |oldest| oldest.as_word()));
     oldest.is_some()

@@ -8,11 +8,13 @@ use std::time::Duration;
 use super::event::{EventKind, InflationCause};
 use super::heap::Head;
 use super::link::Link;
+use super::monitor::Monitor;
 use super::object::Wakeup;
 use super::queues::Waiters;
-use super::records::{Displaced, Record};
+use super::records::Record;
 use super::safepoint::Operation;
 use super::thread::Thread;
+use crate::mark::MarkWord;
 use crate::vm::ThinLocking;
 
 /// What is left to do after an attempt to enter or leave without a monitor.
@@ -24,7 +26,7 @@ pub(super) enum Attempt {
 }
 
 impl Thread {
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&self, object: &Head) -> Link<Record> {
         let state = &*self.state;
         if state.poll.try_begin()
@@ -39,7 +41,7 @@ impl Thread {
     }
 
     /// Leaves one level of a lock that this thread holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn exit(&self, object: &Head, hint: Link<Record>) {
         let state = &*self.state;
         if state.poll.try_begin() && state.records.is_top(hint, object) && self.try_exit(object, hint).is_some() {
@@ -50,32 +52,44 @@ impl Thread {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_enter(&self, object: &Head, record: Link<Record>) -> Option<EventKind> {
         let word = object.word.load();
         if word.has_bias() {
+            record.displaced.set(MarkWord::BIASABLE);
             let mine = object.class.prototype().biased_to(self.address()).with_age_of(word);
             return (word == mine).then_some(EventKind::BiasedEnter);
         }
-        let entered = word.is_unlocked()
-            && match self.shared.vm.thin_locking {
+        if word.is_unlocked() {
+            let entered = match self.thin_locking {
                 ThinLocking::Stack => record.try_stack_lock(object, word),
-                ThinLocking::Lightweight => self.state.lock_stack.try_lock(object, word),
+                ThinLocking::Lightweight => self.state.lock_stack.try_lock(object, word, record),
                 ThinLocking::Never => false,
             };
-        entered.then_some(EventKind::ThinEnter { reentry: false })
+            return entered.then_some(EventKind::ThinEnter { reentry: false });
+        }
+        // A full lock stack has side effects on some releases, even for a lock that would not go on it.
+        let monitor = self.known_monitor(object, word).filter(|_| !self.state.lock_stack.is_full())?;
+        record.displaced.set(monitor.as_word());
+        monitor.try_acquire(self).then_some(EventKind::MonitorEnter { recursions: 0 })
     }
 
-    #[inline]
+    /// The record tells how the lock was entered, which spares a look at the word.
+    #[inline(always)]
     fn try_exit(&self, object: &Head, record: Link<Record>) -> Option<EventKind> {
-        let word = object.word.load();
-        if word.has_bias() {
-            return Some(EventKind::BiasedExit);
-        }
-        match self.shared.vm.thin_locking {
-            ThinLocking::Stack => record.try_stack_unlock(object, word),
-            ThinLocking::Lightweight => self.state.lock_stack.try_unlock(object, word),
-            ThinLocking::Never => None,
+        let displaced = record.displaced.get();
+        if displaced.has_bias() {
+            Some(EventKind::BiasedExit)
+        } else if displaced.is_unlocked() {
+            match self.thin_locking {
+                ThinLocking::Lightweight => self.state.lock_stack.try_unlock(object, displaced),
+                _ => record.try_stack_unlock(object, displaced),
+            }
+        } else if let Some(monitor) = Link::<Monitor>::at(displaced.pointer()) {
+            Some(monitor.exit(self))
+        } else {
+            // A monitor that came later never counted this re-entry.
+            Some(EventKind::ThinExit { reentry: true })
         }
     }
 
@@ -89,18 +103,19 @@ impl Thread {
                 break;
             }
             let word = object.word.load();
-            let attempt = match self.shared.vm.thin_locking {
-                _ if word.has_bias() => operation.enter_biased(object, word),
+            let attempt = match self.thin_locking {
+                _ if word.has_bias() => operation.enter_biased(object, word, record),
                 ThinLocking::Stack => operation.enter_stack_locked(object, word, record),
-                ThinLocking::Lightweight => operation.enter_lightweight(object, word),
+                ThinLocking::Lightweight => operation.enter_lightweight(object, word, record),
                 ThinLocking::Never => Attempt::UseMonitor(InflationCause::NoThinLocks),
             };
             match attempt {
                 Attempt::Done => break,
                 Attempt::Retry => {}
                 Attempt::UseMonitor(cause) => {
-                    record.displaced.set(Displaced::Unused);
-                    break operation.inflate(object, cause).enter(&operation);
+                    let monitor = operation.inflate(object, cause);
+                    record.displaced.set(monitor.as_word());
+                    break monitor.enter(&operation);
                 }
             }
         }
@@ -124,7 +139,7 @@ impl Operation<'_> {
                 break;
             }
             let word = object.word.load();
-            let attempt = match self.shared.vm.thin_locking {
+            let attempt = match self.thin_locking {
                 ThinLocking::Lightweight if word.is_thin() => self.exit_lightweight(object, word),
                 // Another thread has inflated the lock, or is about to finish doing so.
                 _ => Attempt::UseMonitor(InflationCause::Contention),
@@ -132,7 +147,7 @@ impl Operation<'_> {
             match attempt {
                 Attempt::Done => break,
                 Attempt::Retry => {}
-                Attempt::UseMonitor(cause) => break self.inflate(object, cause).exit(self),
+                Attempt::UseMonitor(cause) => break self.report(object, self.inflate(object, cause).exit(self)),
             }
         }
         self.state.records.remove(record);

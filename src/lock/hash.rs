@@ -37,7 +37,7 @@ impl Operation<'_> {
         } else if is_lightweight {
             (self.state.lock_stack.count(object) > 0).then_some(word)
         } else {
-            self.own_stack_lock_record(word).map(|record| record.displaced_word())
+            self.own_stack_lock_record(word).map(|record| record.displaced.get())
         };
         if let Some(hash) = readable.and_then(|contents| self.shared.format.hash(contents)) {
             return Some((hash, false));

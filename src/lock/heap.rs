@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use super::class::ClassState;
 use super::event::ObjectId;
-use super::records::Displaced;
 use super::runtime::Shared;
 use super::safepoint::Stop;
 use super::sync::AtomicU64;
@@ -95,8 +94,8 @@ fn grow_older(shared: &Shared, head: &Head) -> bool {
     let word = head.word.load();
     let age_in = |place: &AtomicWord| place.load().older().map(|older| place.store(older)).is_some();
     if let Some(record) = shared.stack_lock_record(word) {
-        let older = record.displaced_word().older();
-        older.map(|older| record.displaced.set(Displaced::Word(older))).is_some()
+        let older = record.displaced.get().older();
+        older.map(|older| record.displaced.set(older)).is_some()
     } else if word.is_inflated() && !shared.vm.monitor_table {
         age_in(&shared.monitor_of(head, word).displaced)
     } else {

@@ -11,6 +11,7 @@ use super::monitor::{Monitor, Owner};
 use super::runtime::Shared;
 use super::safepoint::{Operation, Stop};
 use super::sync::{Cell, Mutex, lock};
+use super::thread::Thread;
 use crate::mark::MarkWord;
 
 const CACHE_SIZE: usize = 8;
@@ -26,6 +27,11 @@ pub(super) struct MonitorCache([Cell<Option<Link<Monitor>>>; CACHE_SIZE]);
 impl MonitorCache {
     pub(super) fn new() -> Self {
         Self(std::array::from_fn(|_| Cell::new(None)))
+    }
+
+    #[inline]
+    fn entry(&self, object: &Head) -> &Cell<Option<Link<Monitor>>> {
+        &self.0[object.id.0 % CACHE_SIZE]
     }
 }
 
@@ -80,6 +86,20 @@ impl Shared {
     }
 }
 
+impl Thread {
+    /// The object's monitor, if it has one that can be found without the table. For use in an operation.
+    #[inline]
+    pub(super) fn known_monitor(&self, object: &Head, word: MarkWord) -> Option<Link<Monitor>> {
+        match word.is_inflated() {
+            false => None,
+            true if self.shared.vm.monitor_table => {
+                self.state.monitors.entry(object).get().filter(|monitor| monitor.object == Link::to(object))
+            }
+            true => Link::at(word.pointer()),
+        }
+    }
+}
+
 impl Operation<'_> {
     /// The monitor of an object that has no bias, made now if need be.
     #[inline]
@@ -91,22 +111,14 @@ impl Operation<'_> {
     /// The monitor of an inflated `word`, after moving this thread's lock stack entries for it there.
     #[inline]
     pub(super) fn claimed_monitor(&self, object: &Head, word: MarkWord) -> Link<Monitor> {
-        let monitor = self.cached_monitor(object, word);
+        let monitor = self.known_monitor(object, word).unwrap_or_else(|| {
+            let found = self.shared.monitor_of(object, word);
+            self.state.monitors.entry(object).set(Some(found));
+            found
+        });
         if let Some(recursions) = self.state.lock_stack.remove(object).checked_sub(1) {
             monitor.claim(self, recursions);
         }
-        monitor
-    }
-
-    #[inline]
-    fn cached_monitor(&self, object: &Head, word: MarkWord) -> Link<Monitor> {
-        if !self.shared.vm.monitor_table {
-            return self.shared.monitor_of(object, word);
-        }
-        let entry = &self.state.monitors.0[object.id.0 % CACHE_SIZE];
-        let cached = entry.get().filter(|monitor| monitor.object == Link::to(object));
-        let monitor = cached.unwrap_or_else(|| self.shared.monitor_of(object, word));
-        entry.set(Some(monitor));
         monitor
     }
 
@@ -126,13 +138,12 @@ impl Operation<'_> {
             let (expected, displaced, owner) = match shared.stack_lock_record(word) {
                 // Until the word has changed, the owner may unlock and use the record for something else.
                 Some(_) if !object.word.replace(word, MarkWord::INFLATING) => continue,
-                Some(record) => (MarkWord::INFLATING, record.displaced_word(), Owner::Thread(record.thread)),
+                Some(record) => (MarkWord::INFLATING, record.displaced.get(), Owner::Thread(record.thread)),
                 None if word.is_thin() => (word, word.unlocked(), Owner::Anonymous),
                 None => (word, word, Owner::Nobody),
             };
             let monitor = Arc::new(Monitor::new(object, shared.table_key(object, word), displaced, owner));
-            let pointer = MarkWord::pointing_to_monitor(Link::to(&*monitor).address());
-            let inflated = if shared.vm.monitor_table { word.inflated() } else { pointer };
+            let inflated = if shared.vm.monitor_table { word.inflated() } else { monitor.as_word() };
             if object.word.replace(expected, inflated) {
                 table.insert_unique(monitor.key, monitor, |monitor| monitor.key);
                 self.report(object, EventKind::Inflated(cause));

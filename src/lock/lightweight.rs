@@ -7,6 +7,7 @@ use super::dispatch::Attempt;
 use super::event::{EventKind, InflationCause};
 use super::heap::Head;
 use super::link::Link;
+use super::records::Record;
 use super::safepoint::Operation;
 use super::sync::Cell;
 use crate::mark::MarkWord;
@@ -26,28 +27,34 @@ impl LockStack {
     }
 
     #[inline]
-    pub(super) fn try_lock(&self, object: &Head, unlocked: MarkWord) -> bool {
-        let locked = !self.is_full() && object.word.replace(unlocked, unlocked.thin());
+    pub(super) fn try_lock(&self, object: &Head, unlocked: MarkWord, record: Link<Record>) -> bool {
+        record.displaced.set(unlocked);
+        let len = self.len.get();
+        let Some(entry) = self.entries.get(len) else { return false };
+        entry.set(Some(Link::to(object)));
+        let locked = object.word.replace(unlocked, unlocked.thin());
         if locked {
-            self.push(object);
+            self.len.set(len + 1);
         }
         locked
     }
 
-    /// Fails unless `object` is on top, and either was re-entered or still has the thin `word`.
+    /// Fails unless `object` is on top, and either was re-entered or has kept the contents of `word`.
     #[inline]
     pub(super) fn try_unlock(&self, object: &Head, word: MarkWord) -> Option<EventKind> {
+        let len = self.len.get();
+        if !self.has_at_depth(0, object) {
+            return None;
+        }
         let reentry = self.has_at_depth(1, object);
-        let left =
-            self.has_at_depth(0, object) && (reentry || (word.is_thin() && object.word.replace(word, word.unlocked())));
-        left.then(|| {
-            self.len.set(self.len.get() - 1);
+        (reentry || object.word.replace(word.thin(), word)).then(|| {
+            self.len.set(len - 1);
             EventKind::ThinExit { reentry }
         })
     }
 
     #[inline]
-    fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.len.get() >= CAPACITY
     }
 
@@ -84,7 +91,7 @@ impl LockStack {
 }
 
 impl Operation<'_> {
-    pub(super) fn enter_lightweight(&self, object: &Head, word: MarkWord) -> Attempt {
+    pub(super) fn enter_lightweight(&self, object: &Head, word: MarkWord, record: Link<Record>) -> Attempt {
         let (stack, release) = (&self.state.lock_stack, self.shared.vm.release);
         if stack.is_full() {
             match release.lock_stack_overflow() {
@@ -113,6 +120,7 @@ impl Operation<'_> {
             Attempt::Retry
         } else if release.lock_stack_takes_reentries() && stack.has_at_depth(0, object) {
             stack.push(object);
+            record.displaced.set(word.unlocked());
             self.report(object, EventKind::ThinEnter { reentry: true });
             Attempt::Done
         } else if stack.count(object) > 0 {
@@ -122,7 +130,7 @@ impl Operation<'_> {
         }
     }
 
-    /// Leaves a thin lock that is not on top of the lock stack, or that was hashed meanwhile.
+    /// Leaves a thin lock that is not on top of the lock stack, or that was hashed or aged meanwhile.
     pub(super) fn exit_lightweight(&self, object: &Head, word: MarkWord) -> Attempt {
         if self.state.lock_stack.count(object) > 1 {
             Attempt::UseMonitor(InflationCause::Reentry)

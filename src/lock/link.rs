@@ -6,7 +6,7 @@
 //! |---|---|---|
 //! | `ThreadState`, `Record` | with the runtime | always |
 //! | `Head` | at a safepoint, once its `Object` is gone and no record in use names it | from a record in use, a lock stack or a monitor |
-//! | `Monitor` | at a safepoint, once idle or once its `Head` is freed | during an operation, or while queued on it or owning it |
+//! | `Monitor` | at a safepoint, once idle or once its `Head` is freed | during an operation, while queued on it, or from a record in use |
 //!
 //! A `Link` never leaves the `lock` module, whose code must keep to this table.
 #![allow(unsafe_code)]

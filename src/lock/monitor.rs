@@ -76,6 +76,12 @@ impl Monitor {
         }
     }
 
+    /// A word that points here.
+    #[inline]
+    pub(super) fn as_word(&self) -> MarkWord {
+        MarkWord::pointing_to_monitor(Link::to(self).address())
+    }
+
     #[inline]
     pub(super) fn owner(&self) -> Owner {
         match self.state.load(Acquire) & OWNER {
@@ -109,14 +115,15 @@ impl Monitor {
         thread.report(&self.object, EventKind::MonitorEnter { recursions: self.recursions.get() });
     }
 
+    /// For the owner, in an operation.
     #[inline]
-    pub(super) fn exit(&self, thread: &Operation) {
+    pub(super) fn exit(&self, thread: &Thread) -> EventKind {
         let remaining = self.recursions.get().checked_sub(1);
-        thread.report(&self.object, EventKind::MonitorExit { released: remaining.is_none() });
         match remaining {
             Some(recursions) => self.recursions.set(recursions),
             None => self.release(thread),
         }
+        EventKind::MonitorExit { released: remaining.is_none() }
     }
 
     pub(super) fn wait(&self, thread: &Operation, timeout: Option<Duration>) -> Wakeup {
@@ -146,7 +153,7 @@ impl Monitor {
     }
 
     #[inline]
-    fn try_acquire(&self, thread: &Thread) -> bool {
+    pub(super) fn try_acquire(&self, thread: &Thread) -> bool {
         let take = |state| (state & OWNER == 0).then_some(state | thread.address());
         self.state.fetch_update(Acquire, Relaxed, take).is_ok()
     }
@@ -226,14 +233,14 @@ impl Monitor {
     }
 
     #[inline]
-    fn release(&self, thread: &Operation) {
+    fn release(&self, thread: &Thread) {
         if self.state.fetch_sub(thread.address(), Release) & !OWNER == QUEUED {
             self.wake_successor(thread);
         }
     }
 
     #[cold]
-    fn wake_successor(&self, thread: &Operation) {
+    fn wake_successor(&self, thread: &Thread) {
         let mut queues = lock(&self.queues);
         // If there is a new owner, the duty passes to it.
         if self.state.compare_exchange(QUEUED, QUEUED | AWAKE, Relaxed, Relaxed).is_ok()

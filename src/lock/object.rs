@@ -56,7 +56,7 @@ impl<T> Object<T> {
     }
 
     /// Enters the lock, as `synchronized` does, and blocks while another thread holds it.
-    #[inline]
+    #[inline(always)]
     pub fn lock<'a>(&'a self, thread: &'a Thread) -> Guard<'a, T> {
         Guard { object: self, thread, record: thread.enter(self.head_for(thread)) }
     }
@@ -210,7 +210,7 @@ impl<T> Guard<'_, T> {
 }
 
 impl<T> Drop for Guard<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.thread.exit(&self.object.head, self.record);
     }

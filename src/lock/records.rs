@@ -11,23 +11,23 @@ use super::link::Link;
 use super::sync::Cell;
 use crate::mark::MarkWord;
 
-/// What a record keeps for its exit. It means nothing while the object is biased.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Displaced {
-    /// The word that this stack lock replaced.
-    Word(MarkWord),
-    /// HotSpot's null: an older record has the stack lock.
-    Reentry,
-    /// The lock stack or a monitor counts this entry.
-    Unused,
-}
+/// HotSpot's null displaced word.
+pub(super) const REENTRY: MarkWord = MarkWord(0);
 
 /// Aligned as on a 64-bit VM, on any host.
 #[repr(align(8))]
 pub(super) struct Record {
     /// The address of the thread's state.
     pub(super) thread: u64,
-    pub(super) displaced: Cell<Displaced>,
+    /// How the lock was entered, and what its exit needs:
+    ///
+    /// | Word | Entered |
+    /// |---|---|
+    /// | biasable | under a bias; a revocation turns this into one of the next two |
+    /// | unlocked | as a thin lock, replacing this word |
+    /// | [`REENTRY`] | again, while an older record has the stack lock |
+    /// | inflated | through the monitor that this points to, which is therefore not idle |
+    pub(super) displaced: Cell<MarkWord>,
     /// Out of date on a spare record.
     object: Cell<Option<Link<Head>>>,
     below: Cell<Option<Link<Record>>>,
@@ -42,7 +42,7 @@ pub(super) struct Records {
 
 impl Record {
     fn new(thread: u64, below: Option<Link<Self>>) -> Arc<Self> {
-        let (displaced, object) = (Cell::new(Displaced::Unused), Cell::new(None));
+        let (displaced, object) = (Cell::new(REENTRY), Cell::new(None));
         Arc::new(Self { thread, displaced, object, below: Cell::new(below), above: Cell::new(None) })
     }
 

@@ -6,7 +6,6 @@ use super::event::{ObjectId, ThreadId};
 use super::heap::Head;
 use super::link::Link;
 use super::monitor::{Monitor, Owner};
-use super::records::Displaced;
 use super::runtime::Shared;
 use super::safepoint::Stop;
 use super::sync::lock;
@@ -93,7 +92,7 @@ impl Snapshot {
             word,
             bias: bias.map(|thread| thread.id()),
             holder: holder.map(|thread| thread.id()),
-            records: stack_locker.map_or(Vec::new(), |thread| records(&thread, object, word)),
+            records: stack_locker.map_or(Vec::new(), |thread| records(&thread, object)),
             lock_stack: holder.iter().flat_map(|thread| thread.lock_stack.objects()).map(|held| held.id).collect(),
             monitor: monitor.map(|monitor| MonitorSnapshot::of(shared, &monitor)),
             class: shared.vm.biasing.map(|_| ClassSnapshot {
@@ -104,14 +103,10 @@ impl Snapshot {
     }
 }
 
-fn records(holder: &ThreadState, object: &Head, word: MarkWord) -> Vec<RecordSnapshot> {
+fn records(holder: &ThreadState, object: &Head) -> Vec<RecordSnapshot> {
     let newest_first = holder.records.of(object).map(|record| RecordSnapshot {
         address: record.address(),
-        displaced: match record.displaced.get() {
-            Displaced::Word(displaced) if !word.has_bias() => Some(displaced),
-            Displaced::Reentry if !word.has_bias() => Some(MarkWord(0)),
-            _ => None,
-        },
+        displaced: Some(record.displaced.get()).filter(|word| !(word.has_bias() || word.is_inflated())),
     });
     let mut records: Vec<_> = newest_first.collect();
     records.reverse();

@@ -4,7 +4,7 @@ use super::dispatch::Attempt;
 use super::event::{EventKind, InflationCause};
 use super::heap::Head;
 use super::link::Link;
-use super::records::{Displaced, Record};
+use super::records::{REENTRY, Record};
 use super::runtime::Shared;
 use super::safepoint::Operation;
 use crate::mark::MarkWord;
@@ -19,29 +19,14 @@ impl Record {
 
     #[inline]
     pub(super) fn try_stack_lock(&self, object: &Head, unlocked: MarkWord) -> bool {
-        self.displaced.set(Displaced::Word(unlocked));
+        self.displaced.set(unlocked);
         object.word.replace(unlocked, self.as_word())
     }
 
     /// Fails if the lock is inflated, or is being inflated.
     #[inline]
-    pub(super) fn try_stack_unlock(&self, object: &Head, word: MarkWord) -> Option<EventKind> {
-        match self.displaced.get() {
-            Displaced::Word(displaced) if word.is_thin() && object.word.replace(self.as_word(), displaced) => {
-                Some(EventKind::ThinExit { reentry: false })
-            }
-            // A monitor that came later never counted this entry.
-            Displaced::Reentry => Some(EventKind::ThinExit { reentry: true }),
-            _ => None,
-        }
-    }
-
-    /// For a record that a word points to.
-    pub(super) fn displaced_word(&self) -> MarkWord {
-        match self.displaced.get() {
-            Displaced::Word(word) => word,
-            other => unreachable!("a stack lock's record holds {other:?}"),
-        }
+    pub(super) fn try_stack_unlock(&self, object: &Head, displaced: MarkWord) -> Option<EventKind> {
+        object.word.replace(self.as_word(), displaced).then_some(EventKind::ThinExit { reentry: false })
     }
 }
 
@@ -61,7 +46,7 @@ impl Operation<'_> {
         if word.is_unlocked() {
             Attempt::Retry
         } else if self.own_stack_lock_record(word).is_some() {
-            record.displaced.set(Displaced::Reentry);
+            record.displaced.set(REENTRY);
             self.report(object, EventKind::ThinEnter { reentry: true });
             Attempt::Done
         } else {

@@ -16,6 +16,7 @@ use super::records::Records;
 use super::runtime::Shared;
 use super::safepoint::Poll;
 use super::sync::{Cell, lock};
+use crate::vm::ThinLocking;
 
 /// HotSpot's `JavaThread`. The alignment leaves the low bits of its address to the rest of a biased word.
 #[repr(align(1024))]
@@ -76,6 +77,8 @@ pub(super) struct Threads {
 pub struct Thread {
     pub(super) state: Arc<ThreadState>,
     pub(super) shared: Arc<Shared>,
+    /// The VM's, one load nearer.
+    pub(super) thin_locking: ThinLocking,
     not_sync: PhantomData<std::cell::Cell<()>>,
 }
 
@@ -96,7 +99,7 @@ impl Thread {
                 state
             }
         };
-        Self { state, shared: Arc::clone(shared), not_sync: PhantomData }
+        Self { state, shared: Arc::clone(shared), thin_locking: shared.vm.thin_locking, not_sync: PhantomData }
     }
 
     /// How events and snapshots name this thread.
