@@ -142,8 +142,9 @@ fn time_target(name: &str, ours: &impl Counter, theirs: &impl Counter, most: f64
 }
 
 fn throughput_target(name: &str, vm: &str, threads: usize, least: f64) {
-    let rates =
-        percentiles(50, RACES, || [contended(&Ours::new(vm), threads), contended(&parking_lot::Mutex::new(0), threads)]);
+    let rates = percentiles(50, RACES, || {
+        [contended(&Ours::new(vm), threads), contended(&parking_lot::Mutex::new(0), threads)]
+    });
     let name = format!("{threads} threads, {name} / parking_lot::Mutex");
     print_target(&name, rates, "Mop/s", &format!("at least {least}"), rates[0] >= least * rates[1]);
 }

@@ -46,7 +46,7 @@ impl Operation<'_> {
             return Attempt::Retry;
         }
         self.report(object, kind);
-        if new.has_bias() { Attempt::Done } else { Attempt::Retry }
+        if new.has_bias() { Attempt::Entered } else { Attempt::Retry }
     }
 
     /// Afterwards the object has no bias, and it never gets one again.

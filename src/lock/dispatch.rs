@@ -1,7 +1,7 @@
 //! `monitorenter`, `monitorexit`, `wait` and `notify`: from the state of the word to the code for it.
 //!
-//! The `try_` functions are the fast paths. They are inlined into the caller, and the general paths
-//! start with the same ones, so that events and the models cover the code that normally runs.
+//! The `try_` functions are the fast paths. The general paths start with the same ones,
+//! so that events and the models cover the code that normally runs.
 
 use std::time::Duration;
 
@@ -17,9 +17,9 @@ use super::thread::Thread;
 use crate::mark::MarkWord;
 use crate::vm::ThinLocking;
 
-/// What is left to do after an attempt to enter or leave without a monitor.
+/// What is left to do after an attempt to enter without a monitor.
 pub(super) enum Attempt {
-    Done,
+    Entered,
     /// The word changed meanwhile.
     Retry,
     UseMonitor(InflationCause),
@@ -41,7 +41,9 @@ impl Thread {
     }
 
     /// Leaves one level of a lock that this thread holds.
-    #[inline(always)]
+    ///
+    /// Inlined, this would make a guard's drop glue too large to inline, which costs more than the call.
+    #[inline(never)]
     pub(super) fn exit(&self, object: &Head, hint: Link<Record>) {
         let state = &*self.state;
         if state.poll.try_begin() && state.records.is_top(hint, object) && self.try_exit(object, hint).is_some() {
@@ -88,8 +90,8 @@ impl Thread {
         } else if let Some(monitor) = Link::<Monitor>::at(displaced.pointer()) {
             Some(monitor.exit(self))
         } else {
-            // A monitor that came later never counted this re-entry.
-            Some(EventKind::ThinExit { reentry: true })
+            // A stack lock's re-entry is counted nowhere, not even by a monitor that came later.
+            (self.thin_locking == ThinLocking::Stack).then_some(EventKind::ThinExit { reentry: true })
         }
     }
 
@@ -110,7 +112,7 @@ impl Thread {
                 ThinLocking::Never => Attempt::UseMonitor(InflationCause::NoThinLocks),
             };
             match attempt {
-                Attempt::Done => break,
+                Attempt::Entered => break,
                 Attempt::Retry => {}
                 Attempt::UseMonitor(cause) => {
                     let monitor = operation.inflate(object, cause);
@@ -133,23 +135,15 @@ impl Operation<'_> {
     /// Whichever guard was dropped, the newest record goes: the oldest may hold the displaced word.
     fn exit_newest(&self, object: &Head) {
         let record = self.state.records.of(object).next().expect("a thread has a record for each of its guards");
-        loop {
-            if let Some(kind) = self.try_exit(object, record) {
-                self.report(object, kind);
-                break;
-            }
-            let word = object.word.load();
-            let attempt = match self.thin_locking {
-                ThinLocking::Lightweight if word.is_thin() => self.exit_lightweight(object, word),
-                // Another thread has inflated the lock, or is about to finish doing so.
-                _ => Attempt::UseMonitor(InflationCause::Contention),
-            };
-            match attempt {
-                Attempt::Done => break,
-                Attempt::Retry => {}
-                Attempt::UseMonitor(cause) => break self.report(object, self.inflate(object, cause).exit(self)),
-            }
-        }
+        // Only the lock stack cares whether other objects were locked later.
+        let lightweight = self.thin_locking == ThinLocking::Lightweight;
+        let is_simple = !lightweight || self.state.records.is_top(record, object);
+        let kind = is_simple.then(|| self.try_exit(object, record)).flatten().unwrap_or_else(|| {
+            let thin_exit = lightweight.then(|| self.exit_lightweight(object)).flatten();
+            // A stack lock gets here only once another thread has begun to inflate it.
+            thin_exit.unwrap_or_else(|| self.inflate(object, InflationCause::Reentry).exit(self))
+        });
+        self.report(object, kind);
         self.state.records.remove(record);
     }
 

@@ -7,7 +7,7 @@ use super::dispatch::Attempt;
 use super::event::{EventKind, InflationCause};
 use super::heap::Head;
 use super::link::Link;
-use super::records::Record;
+use super::records::{REENTRY, Record};
 use super::safepoint::Operation;
 use super::sync::Cell;
 use crate::mark::MarkWord;
@@ -39,17 +39,14 @@ impl LockStack {
         locked
     }
 
-    /// Fails unless `object` is on top, and either was re-entered or has kept the contents of `word`.
+    /// For the thread's newest lock, which is the top entry if its word is still thin.
+    /// Fails if that word has changed at all since it was `unlocked`.
     #[inline]
-    pub(super) fn try_unlock(&self, object: &Head, word: MarkWord) -> Option<EventKind> {
+    pub(super) fn try_unlock(&self, object: &Head, unlocked: MarkWord) -> Option<EventKind> {
         let len = self.len.get();
-        if !self.has_at_depth(0, object) {
-            return None;
-        }
-        let reentry = self.has_at_depth(1, object);
-        (reentry || object.word.replace(word.thin(), word)).then(|| {
+        object.word.replace(unlocked.thin(), unlocked).then(|| {
             self.len.set(len - 1);
-            EventKind::ThinExit { reentry }
+            EventKind::ThinExit { reentry: false }
         })
     }
 
@@ -120,9 +117,9 @@ impl Operation<'_> {
             Attempt::Retry
         } else if release.lock_stack_takes_reentries() && stack.has_at_depth(0, object) {
             stack.push(object);
-            record.displaced.set(word.unlocked());
+            record.displaced.set(REENTRY);
             self.report(object, EventKind::ThinEnter { reentry: true });
-            Attempt::Done
+            Attempt::Entered
         } else if stack.count(object) > 0 {
             Attempt::UseMonitor(InflationCause::Reentry)
         } else {
@@ -130,17 +127,23 @@ impl Operation<'_> {
         }
     }
 
-    /// Leaves a thin lock that is not on top of the lock stack, or that was hashed or aged meanwhile.
-    pub(super) fn exit_lightweight(&self, object: &Head, word: MarkWord) -> Attempt {
-        if self.state.lock_stack.count(object) > 1 {
-            Attempt::UseMonitor(InflationCause::Reentry)
-        } else if object.word.replace(word, word.unlocked()) {
-            self.state.lock_stack.remove(object);
-            self.report(object, EventKind::ThinExit { reentry: false });
-            Attempt::Done
-        } else {
-            Attempt::Retry
+    /// Fails if the exit needs a monitor.
+    pub(super) fn exit_lightweight(&self, object: &Head) -> Option<EventKind> {
+        let stack = &self.state.lock_stack;
+        if stack.has_at_depth(0, object) && stack.has_at_depth(1, object) {
+            stack.len.set(stack.len.get() - 1);
+            return Some(EventKind::ThinExit { reentry: true });
         }
+        while let word = object.word.load()
+            && word.is_thin()
+            && stack.count(object) == 1
+        {
+            if object.word.replace(word, word.unlocked()) {
+                stack.remove(object);
+                return Some(EventKind::ThinExit { reentry: false });
+            }
+        }
+        None
     }
 
     fn inflate_oldest(&self) {

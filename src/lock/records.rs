@@ -25,7 +25,7 @@ pub(super) struct Record {
     /// |---|---|
     /// | biasable | under a bias; a revocation turns this into one of the next two |
     /// | unlocked | as a thin lock, replacing this word |
-    /// | [`REENTRY`] | again, while an older record has the stack lock |
+    /// | [`REENTRY`] | again, while an older record has the thin lock |
     /// | inflated | through the monitor that this points to, which is therefore not idle |
     pub(super) displaced: Cell<MarkWord>,
     /// Out of date on a spare record.

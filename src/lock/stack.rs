@@ -48,7 +48,7 @@ impl Operation<'_> {
         } else if self.own_stack_lock_record(word).is_some() {
             record.displaced.set(REENTRY);
             self.report(object, EventKind::ThinEnter { reentry: true });
-            Attempt::Done
+            Attempt::Entered
         } else {
             Attempt::UseMonitor(InflationCause::Contention)
         }
