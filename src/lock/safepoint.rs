@@ -18,26 +18,27 @@ use std::sync::atomic::compiler_fence;
 
 use super::barrier::Barrier;
 use super::runtime::Shared;
-use super::sync::{AtomicBool, AtomicU8, fence, lock, yield_now};
+use super::sync::{AtomicBool, AtomicU64, fence, lock, yield_now};
 use super::thread::{Thread, ThreadState};
 
-const STOP: u8 = 1;
+const STOP: u64 = 1;
 /// Always set where the barrier is symmetric.
-const FENCE: u8 = 2;
+const FENCE: u64 = 2;
 /// Always set where events are reported.
-const REPORT: u8 = 4;
+const REPORT: u64 = 4;
 
 pub(super) struct Poll {
     busy: AtomicBool,
-    /// Any bit here turns the thread off its fast paths.
-    requests: AtomicU8,
+    /// Any bit here turns the thread off its fast paths. It has a word to itself, as a load from
+    /// the word that `busy` was just stored to can stall.
+    requests: AtomicU64,
 }
 
 impl Poll {
     pub(super) fn new(shared: &Shared) -> Self {
         let fence = if shared.barrier == Barrier::Symmetric { FENCE } else { 0 };
         let report = if shared.is_observed() { REPORT } else { 0 };
-        Self { busy: AtomicBool::new(false), requests: AtomicU8::new(fence | report) }
+        Self { busy: AtomicBool::new(false), requests: AtomicU64::new(fence | report) }
     }
 
     /// Starts an operation, unless something is requested: then [`Thread::operation`] must follow.

@@ -3,7 +3,7 @@
 #[cfg(not(loom))]
 pub(super) use std::{
     cell::Cell,
-    sync::atomic::{AtomicBool, AtomicU8, AtomicU64, fence},
+    sync::atomic::{AtomicBool, AtomicU64, fence},
     sync::{Condvar, Mutex, MutexGuard},
     thread::yield_now,
 };
@@ -11,7 +11,7 @@ pub(super) use std::{
 #[cfg(loom)]
 pub(super) use loom::{
     cell::Cell,
-    sync::atomic::{AtomicBool, AtomicU8, AtomicU64, fence},
+    sync::atomic::{AtomicBool, AtomicU64, fence},
     sync::{Condvar, Mutex, MutexGuard},
     thread::yield_now,
 };
