@@ -113,6 +113,11 @@ pub(super) fn distinct(messages: impl Iterator<Item = String>) -> Vec<String> {
     messages.filter(|message| seen.insert(message.clone())).collect()
 }
 
+/// Leaves results for the process's exit to free: one by one, that takes a tenth of the run.
+pub(super) fn leave<T>(results: T) {
+    std::mem::forget(results);
+}
+
 pub(super) fn outcome(errors: &[String]) -> Outcome {
     if errors.is_empty() { Outcome::Done } else { Outcome::Flawed }
 }

@@ -83,5 +83,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
             console.emit(|out| svg::comparison(out, &compared))?;
         }
     }
+    classes::leave(compared);
+    classes::leave((catalogs, surveys));
     Ok(classes::outcome(&errors))
 }

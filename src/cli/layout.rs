@@ -75,5 +75,6 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
             console.emit(|out| svg::layouts(out, &vm, &objects))?;
         }
     }
+    classes::leave((catalogs, surveys));
     Ok(classes::outcome(&errors))
 }

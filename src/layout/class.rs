@@ -130,7 +130,8 @@ impl ClassLayout {
 
     /// Every field, inherited and injected ones too, by offset.
     pub fn fields(&self) -> Vec<PlacedField<'_>> {
-        let mut fields: Vec<_> = self.ancestry().flat_map(Self::own_fields).collect();
+        let mut fields = Vec::with_capacity(self.ancestry().map(|class| class.placement.offsets.len()).sum());
+        self.ancestry().for_each(|class| fields.extend(class.own_fields()));
         fields.sort_unstable_by_key(|field| field.offset);
         fields
     }

@@ -80,7 +80,7 @@ pub(super) fn with_gaps<'a>(
 ) -> Vec<Region<'a>> {
     padding.sort_by_key(|range| range.start);
     let mut padding = padding.into_iter().peekable();
-    let mut regions: Vec<Region<'a>> = Vec::new();
+    let mut regions: Vec<Region<'a>> = Vec::with_capacity(used.size_hint().0 + 4);
     let mut end = 0;
     for next in used.map(Some).chain([None]) {
         let limit = next.map_or(size, |region| region.offset);

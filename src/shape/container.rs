@@ -1,19 +1,17 @@
 //! The class files and sources in one input: a file, a folder, a jar or a jmod.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::archive::{Archive, Inflater, Item, Slice};
+use super::entry::{Entry, Location, MAX_CLASS_SIZE};
 use super::manifest::{self, Manifest};
 use super::{ShapeError, class_file};
 use crate::input::{self, Contents};
 use crate::vm::Release;
 
-/// The largest class file in any JDK is under 1 MiB.
-pub(super) const MAX_CLASS_SIZE: u64 = 64 << 20;
 const MAX_NESTED_ARCHIVE_SIZE: u64 = 1 << 30;
 /// An ear holds wars, which hold jars: that is three.
 const MAX_ARCHIVE_DEPTH: usize = 5;
@@ -24,58 +22,6 @@ const MAX_RATIO: u64 = 30;
 const ARCHIVE_ENDINGS: [&str; 5] = [".jar", ".war", ".ear", ".jmod", ".aar"];
 const CLASS_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 const VERSIONS: &str = "META-INF/versions/";
-
-enum Location {
-    File(PathBuf),
-    Loaded(Contents),
-    Archived(Arc<Archive>, Item),
-}
-
-/// One class file, not yet read.
-pub struct Entry {
-    /// The path in its archive or folder.
-    path: String,
-    /// Where in `path` the class's own name starts.
-    name_start: usize,
-    /// In a multi-release jar, the oldest release that uses this entry; else 0.
-    from_release: u8,
-    location: Location,
-}
-
-impl Entry {
-    /// The name that a class loader would find it under: `java/util/HashMap`.
-    pub(super) fn internal_name(&self) -> &str {
-        let name = &self.path[self.name_start..];
-        name.strip_suffix(".class").unwrap_or(name)
-    }
-
-    pub fn read<'a>(&'a self, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {
-        match &self.location {
-            Location::Loaded(bytes) => Ok(bytes),
-            Location::Archived(archive, item) => {
-                archive.read(item, MAX_CLASS_SIZE, inflater).map_err(|cause| ShapeError::new(self, cause))
-            }
-            Location::File(path) => match input::read(path)? {
-                bytes if bytes.len() as u64 > MAX_CLASS_SIZE => Err(ShapeError::new(
-                    self,
-                    format_args!("it is above the limit of {} MiB for a class file", MAX_CLASS_SIZE >> 20),
-                )),
-                bytes => Ok(inflater.hold(bytes.to_vec())),
-            },
-        }
-    }
-}
-
-/// As messages name it: `app.jar!/com/acme/Order.class`.
-impl fmt::Display for Entry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.location {
-            Location::File(path) => path.display().fmt(f),
-            Location::Loaded(_) => self.path.fmt(f),
-            Location::Archived(archive, _) => write!(f, "{}!/{}", archive.name, self.path),
-        }
-    }
-}
 
 /// A Java source file, not yet read.
 pub(super) enum SourceFile {
@@ -280,12 +226,7 @@ impl Container {
                         _ => continue,
                     },
                 };
-            self.entries.push(Entry {
-                path,
-                name_start,
-                from_release,
-                location: Location::Archived(Arc::clone(archive), item),
-            });
+            self.entries.push(Entry { name_start, from_release, ..Entry::archived(archive, path, item) });
         }
         if multi_release {
             self.entries[first..].sort_by_key(|entry| std::cmp::Reverse(entry.from_release));

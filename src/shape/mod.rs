@@ -1,11 +1,13 @@
 //! The class model: what a class declares, whichever kind of input it was read from.
 
 mod archive;
+mod boot_jar;
 mod builtin;
 mod by_name;
 mod catalog;
 pub(crate) mod class_file;
 mod container;
+mod entry;
 mod error;
 mod image;
 mod jdk;
@@ -26,7 +28,8 @@ pub(crate) use archive::Inflater;
 pub(crate) use builtin::Builtin;
 pub use catalog::Catalog;
 pub(crate) use catalog::{Located, Subject};
-pub(crate) use container::{Container, Entry};
+pub(crate) use container::Container;
+pub(crate) use entry::Entry;
 pub use error::ShapeError;
 pub use jdk::Jdk;
 pub use loader::{LoadOptions, Loader};

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::archive::Inflater;
+use super::boot_jar::BootJar;
 use super::builtin::{self, Builtin};
 use super::class_file::{self, ClassFile};
-use super::container::{Container, Entry};
+use super::entry::Entry;
 use super::image::{BASE_MODULE, Image, Resource};
 use super::jdk::Storage;
 use super::model::is_java_package;
@@ -37,14 +38,20 @@ impl Stored<'_> {
         inflater: &mut Inflater,
         take: impl FnOnce(&ClassFile) -> class_file::Result<T>,
     ) -> Result<T, ShapeError> {
-        let bytes = match &self {
-            Self::Entry(entry) => entry.read(inflater)?,
-            Self::Resource(image, resource) => image.read(resource, inflater)?,
-        };
-        ClassFile::parse(bytes).and_then(|class| take(&class)).map_err(|cause| match self {
-            Self::Entry(entry) => ShapeError::new(entry, cause),
-            Self::Resource(image, resource) => ShapeError::new(image.place(&resource), cause),
-        })
+        self.read_bytes(inflater, |bytes| take(&ClassFile::parse(bytes)?))
+    }
+
+    fn read_bytes<T>(
+        self,
+        inflater: &mut Inflater,
+        take: impl FnOnce(&[u8]) -> class_file::Result<T>,
+    ) -> Result<T, ShapeError> {
+        match self {
+            Self::Entry(entry) => take(entry.read(inflater)?).map_err(|cause| ShapeError::new(entry, cause)),
+            Self::Resource(image, resource) => {
+                take(image.read(&resource, inflater)?).map_err(|cause| ShapeError::new(image.place(&resource), cause))
+            }
+        }
     }
 
     fn binary_name(self) -> String {
@@ -58,7 +65,7 @@ impl Stored<'_> {
 enum Classes {
     Image(Image),
     /// `rt.jar` first. Each is opened when a search reaches it.
-    Jars(Vec<(PathBuf, OnceCell<Result<Container, ShapeError>>)>),
+    Jars(Vec<(PathBuf, OnceCell<Result<BootJar, ShapeError>>)>),
     Builtin(Builtin),
 }
 
@@ -92,30 +99,31 @@ impl Platform {
     pub(super) fn shape(&self, name: &str) -> Result<Option<ClassShape>, ShapeError> {
         match &self.classes {
             Classes::Builtin(builtin) => Ok(builtin.find(name)),
-            _ => self.stored(name)?.map(|class| shape_of(class, self.release, &mut Inflater::default())).transpose(),
+            _ => self.with_class(name, |class| shape_of(class, self.release, &mut Inflater::default())),
         }
     }
 
     pub(super) fn outline(&self, name: &str) -> Option<Outline> {
         match &self.classes {
             Classes::Builtin(builtin) => builtin.outline(name),
-            _ => self.stored(name).ok()??.read(&mut Inflater::default(), |class| class.outline()).ok(),
+            _ => self.with_class(name, |class| class.read(&mut Inflater::default(), |class| class.outline())).ok()?,
         }
     }
 
     /// The binary names of the classes whose name without the package passes `test`, sorted.
     pub(super) fn names(&self, test: impl Fn(&[u8]) -> bool) -> Result<Vec<String>, ShapeError> {
-        let passes = |name: &str| test(name.rsplit(['.', '/']).next().unwrap_or(name).as_bytes());
+        let passes = |name: &[u8]| test(&name[memchr::memrchr2(b'.', b'/', name).map_or(0, |end| end + 1)..]);
         let mut names: Vec<String> = match &self.classes {
-            Classes::Builtin(builtin) => builtin.names().filter(|name| passes(name)).map(str::to_owned).collect(),
+            Classes::Builtin(builtin) => {
+                builtin.names().filter(|name| passes(name.as_bytes())).map(str::to_owned).collect()
+            }
             Classes::Image(image) => image
                 .classes_named(&test)
                 .into_iter()
                 .map(|found| Stored::Resource(image, found).binary_name())
                 .collect(),
             Classes::Jars(_) => {
-                let found = self.runtime_jar()?.into_iter().filter(|entry| passes(entry.internal_name()));
-                found.map(|entry| Stored::Entry(entry).binary_name()).collect()
+                self.runtime_classes(passes)?.iter().map(|entry| Stored::Entry(entry).binary_name()).collect()
             }
         };
         names.sort();
@@ -125,6 +133,7 @@ impl Platform {
     /// Every class of a module, and what a person should know about that list.
     pub(super) fn module(&self, module: &str) -> Result<(Vec<ClassShape>, Option<String>), ShapeError> {
         let refuse = |cause: String| Err(ShapeError::new(format_args!("module {module}"), cause));
+        let entries;
         let (stored, note): (Vec<Stored>, _) = match &self.classes {
             Classes::Image(image) => match image.classes_in(module) {
                 classes if classes.is_empty() => {
@@ -134,7 +143,8 @@ impl Platform {
             },
             Classes::Jars(_) if module == BASE_MODULE => {
                 let note = "JDK 8 has no modules; showing all of rt.jar".to_owned();
-                (self.runtime_jar()?.into_iter().map(Stored::Entry).collect(), Some(note))
+                entries = self.runtime_classes(|_| true)?;
+                (entries.iter().map(Stored::Entry).collect(), Some(note))
             }
             Classes::Jars(_) => return refuse("JDK 8 has no modules; name its classes or one of its jars".to_owned()),
             Classes::Builtin(builtin) if module == BASE_MODULE => {
@@ -153,27 +163,33 @@ impl Platform {
         Ok((shapes.into_iter().collect::<Result<_, _>>()?, note))
     }
 
-    fn stored(&self, name: &str) -> Result<Option<Stored<'_>>, ShapeError> {
+    fn with_class<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(Stored) -> Result<T, ShapeError>,
+    ) -> Result<Option<T>, ShapeError> {
         let internal_name = name.replace('.', "/");
         if let Classes::Image(image) = &self.classes {
-            return Ok(image.find(&internal_name).map(|found| Stored::Resource(image, found)));
+            return image.find(&internal_name).map(|found| read(Stored::Resource(image, found))).transpose();
         }
-        let found = self.jars().find_map(|jar| jar.map(|jar| jar.find(&internal_name, self.release)).transpose());
-        Ok(found.transpose()?.map(Stored::Entry))
+        // Every class of the JDK is in a package.
+        let mut jars = self.jars().take(if name.contains('.') { usize::MAX } else { 0 });
+        let found = jars.find_map(|jar| jar.and_then(|jar| jar.find(&internal_name)).transpose());
+        found.map(|entry| read(Stored::Entry(&entry?))).transpose()
     }
 
-    fn jars(&self) -> impl Iterator<Item = Result<&Container, ShapeError>> {
+    fn jars(&self) -> impl Iterator<Item = Result<&BootJar, ShapeError>> {
         let jars = if let Classes::Jars(jars) = &self.classes { jars.as_slice() } else { &[] };
-        jars.iter().map(|(path, opened)| opened.get_or_init(|| Container::open(path)).as_ref().map_err(Clone::clone))
+        jars.iter().map(|(path, opened)| opened.get_or_init(|| BootJar::open(path)).as_ref().map_err(Clone::clone))
     }
 
-    fn runtime_jar(&self) -> Result<Vec<&Entry>, ShapeError> {
-        Ok(self.jars().next().transpose()?.map(|jar| jar.class_files(self.release)).unwrap_or_default())
+    fn runtime_classes(&self, test: impl Fn(&[u8]) -> bool) -> Result<Vec<Entry>, ShapeError> {
+        self.jars().next().map_or(Ok(Vec::new()), |runtime| runtime?.classes(test))
     }
 }
 
 fn shape_of(class: Stored, release: Release, inflater: &mut Inflater) -> Result<ClassShape, ShapeError> {
-    class.read(inflater, |class| Ok(ClassShape { in_jdk: true, ..class.shape(release)?.0 }))
+    class.read_bytes(inflater, |bytes| Ok(ClassShape { in_jdk: true, ..ClassFile::skim(bytes)?.shape(release)?.0 }))
 }
 
 /// The jars directly in `folder`, sorted.

@@ -17,6 +17,9 @@ pub(super) struct ContendedSearch<'a> {
 
 impl ContendedSearch<'_> {
     pub(super) fn find(&mut self, attributes: Attributes) -> Result<Option<Contention>> {
+        if !self.pool.mentions_contended {
+            return Ok(None);
+        }
         let Some(mut body) = attributes.find("RuntimeVisibleAnnotations", self.pool)? else { return Ok(None) };
         let mut found = None;
         for _ in 0..body.u16()? {

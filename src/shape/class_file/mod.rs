@@ -9,6 +9,7 @@ pub use cursor::{ClassFileError, Cursor, Result};
 pub use pool::ConstantPool;
 
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+const NO_METHODS_OR_ATTRIBUTES: [u8; 4] = [0; 4];
 pub const ACC_STATIC: u16 = 0x0008;
 
 /// A field or a method.
@@ -103,6 +104,16 @@ pub struct ClassFile<'a> {
 
 impl<'a> ClassFile<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        Self::read(bytes, true)
+    }
+
+    /// For a file that is trusted to be whole: its methods, which are most of it, are left unread
+    /// unless a `@Contended` on the class may lie behind them.
+    pub(super) fn skim(bytes: &'a [u8]) -> Result<Self> {
+        Self::read(bytes, false)
+    }
+
+    fn read(bytes: &'a [u8], whole: bool) -> Result<Self> {
         let mut cursor = Cursor::new(bytes, 0);
         if cursor.take(MAGIC.len())? != MAGIC {
             return Err(ClassFileError::NotAClassFile);
@@ -112,7 +123,11 @@ impl<'a> ClassFile<'a> {
         let (flags, this_class, super_class) = (cursor.u16()?, cursor.u16()?, cursor.u16()?);
         let interface_count = cursor.u16()?;
         let interfaces = cursor.section(2 * usize::from(interface_count))?;
-        let (fields, methods) = (Members::read(&mut cursor)?, Members::read(&mut cursor)?);
+        let fields = Members::read(&mut cursor)?;
+        if !whole && !pool.mentions_contended {
+            cursor = Cursor::new(&NO_METHODS_OR_ATTRIBUTES, 0);
+        }
+        let methods = Members::read(&mut cursor)?;
         let attributes = Attributes::read(&mut cursor)?;
         Ok(Self { major_version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
     }

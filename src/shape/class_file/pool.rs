@@ -7,45 +7,60 @@ use super::cursor::{ClassFileError, Cursor, Result};
 pub const UTF8: u8 = 1;
 pub const CLASS: u8 = 7;
 
-/// The size of the constant with this tag, for all but `UTF8`.
-#[inline]
-pub const fn body_size(tag: u8) -> Option<usize> {
-    match tag {
-        7 | 8 | 16 | 19 | 20 => Some(2),
-        15 => Some(3),
-        3 | 4 | 9..=12 | 17 | 18 => Some(4),
-        5 | 6 => Some(8),
-        _ => None,
+/// By tag, the size of a constant after its tag and before any text; 0 for no such tag.
+const FIXED_SIZES: [u8; 256] = {
+    let (mut sizes, mut tag) = ([0; 256], 0);
+    while tag < sizes.len() {
+        sizes[tag] = match tag {
+            1 | 7 | 8 | 16 | 19 | 20 => 2,
+            15 => 3,
+            3 | 4 | 9..=12 | 17 | 18 => 4,
+            5 | 6 => 8,
+            _ => 0,
+        };
+        tag += 1;
     }
+    sizes
+};
+
+/// The size of the constant with this tag, for all but `UTF8`.
+pub fn body_size(tag: u8) -> Option<usize> {
+    Some(FIXED_SIZES[usize::from(tag)].into()).filter(|&size| size != 0)
 }
 
 pub struct ConstantPool<'a> {
     bytes: &'a [u8],
     /// Where each constant's tag is; 0 for the unusable slots.
     starts: Vec<u32>,
+    /// Whether any release's `@Contended` may be named.
+    pub(super) mentions_contended: bool,
 }
 
 impl<'a> ConstantPool<'a> {
     /// Reads the pool that `cursor`, a cursor over all of `bytes`, is at.
     pub(super) fn read(bytes: &'a [u8], cursor: &mut Cursor<'a>) -> Result<Self> {
         let mut starts = vec![0; cursor.u16()?.into()];
-        let mut index = 1;
+        let (mut index, mut mentions_contended) = (1, false);
         while index < starts.len() {
             let at = cursor.position();
-            starts[index] = at as u32;
-            let size = match cursor.u8()? {
-                UTF8 => cursor.u16()?.into(),
-                tag => {
-                    let size = body_size(tag).ok_or(ClassFileError::UnknownTag { tag, at })?;
-                    // A long or a double takes two slots.
-                    index += usize::from(size == 8);
-                    size
-                }
+            // More of the class follows the pool, so a whole file has three bytes at each constant.
+            let &[tag, high, low, ..] = cursor.rest() else {
+                return Err(ClassFileError::Truncated { at, end: bytes.len() });
             };
-            cursor.take(size)?;
-            index += 1;
+            // Tags come in no pattern, so the size is found without a branch that depends on them.
+            let text_size = usize::from(tag == UTF8) * usize::from(u16::from_be_bytes([high, low]));
+            let fixed_size = usize::from(FIXED_SIZES[usize::from(tag)]);
+            if fixed_size == 0 {
+                return Err(ClassFileError::UnknownTag { tag, at });
+            }
+            cursor.take(1 + fixed_size + text_size)?;
+            // The bytes before a short constant may take part; a false alarm only costs time.
+            mentions_contended |= bytes[..cursor.position()].last_chunk() == Some(b"ntended;");
+            starts[index] = at as u32;
+            // A long or a double takes two slots.
+            index += 1 + usize::from(fixed_size == 8);
         }
-        Ok(Self { bytes, starts })
+        Ok(Self { bytes, starts, mentions_contended })
     }
 
     /// The tag of a constant, and a cursor at its body.

@@ -3,7 +3,7 @@
 use super::Image;
 use crate::shape::archive::Inflater;
 use crate::shape::class_file::{Cursor, pool};
-use crate::shape::container::MAX_CLASS_SIZE;
+use crate::shape::entry::MAX_CLASS_SIZE;
 
 const MAGIC: u64 = 0xcafe_fafa;
 const HEADER_SIZE: usize = 29;

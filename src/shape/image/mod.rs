@@ -106,7 +106,9 @@ impl Image {
     }
 
     fn classes_where(&self, attribute: usize, test: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = Resource<'_>> {
-        let all = (0..self.slots).filter_map(|slot| self.attributes(slot));
+        // The locations lie end to end, and reading them in that order is kinder to the cache.
+        let mut stream = &self.bytes[self.locations.clone()];
+        let all = std::iter::from_fn(move || read_attributes(&mut stream));
         all.filter(move |found| self.string(found[attribute]).is_some_and(&test))
             .filter_map(|found| self.resource(&found))
     }
@@ -145,21 +147,7 @@ impl Image {
 
     fn attributes(&self, slot: usize) -> Option<Attributes> {
         let start = self.number(&self.bytes, HEADER_SIZE + 4 * (self.slots + slot), 4)?;
-        let mut stream = self.bytes[self.locations.clone()].get(start as usize..)?;
-        let mut attributes = Attributes::default();
-        // Each has a byte of kind and length, then a big-endian value. No kind comes twice.
-        for _ in 0..32 {
-            let (&lead, rest) = stream.split_first()?;
-            if lead >> 3 == 0 {
-                return Some(attributes);
-            }
-            let (value, rest) = rest.split_at_checked(usize::from(lead & 7) + 1)?;
-            if let Some(known) = attributes.get_mut(usize::from(lead >> 3)) {
-                *known = value.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
-            }
-            stream = rest;
-        }
-        None
+        read_attributes(&mut self.bytes[self.locations.clone()].get(start as usize..)?)
     }
 
     fn resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
@@ -190,4 +178,23 @@ impl Image {
         let bytes = bytes.get(at..at + size)?;
         Some(if self.big_endian { BigEndian::read_uint(bytes, size) } else { LittleEndian::read_uint(bytes, size) })
     }
+}
+
+/// Takes one resource's attributes from the front of `stream`.
+fn read_attributes(stream: &mut &[u8]) -> Option<Attributes> {
+    let mut attributes = Attributes::default();
+    // Each has a byte of kind and length, then a big-endian value. No kind comes twice.
+    for _ in 0..32 {
+        let (&lead, rest) = stream.split_first()?;
+        if lead >> 3 == 0 {
+            *stream = rest;
+            return Some(attributes);
+        }
+        let (value, rest) = rest.split_at_checked(usize::from(lead & 7) + 1)?;
+        if let Some(known) = attributes.get_mut(usize::from(lead >> 3)) {
+            *known = value.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+        }
+        *stream = rest;
+    }
+    None
 }
