@@ -1,9 +1,19 @@
 //! Runs every `console` block of the README and the manual.
 //! `TRYCMD=overwrite cargo test --test docs` writes the actual output into them.
 
+mod support;
+
 #[test]
 fn examples_print_what_the_docs_show() {
     // An empty JAVA_HOME and PATH hide the machine's JDK.
     let cases = trycmd::TestCases::new();
     cases.env("COLUMNS", "80").env("JAVA_HOME", "").env("PATH", "").case("README.md").case("docs/*.md");
+}
+
+#[test]
+fn the_picture_in_the_readme_is_current() {
+    let command =
+        ["compare", "layouts/Order.java", "--vm", "25", "--vm", "25 -XX:+UseCompactObjectHeaders", "--format", "svg"];
+    let picture = std::fs::read_to_string(support::repo("docs/order.svg")).unwrap();
+    assert!(support::oopscope(&command).exits(0).stdout == picture, "write docs/order.svg again with {command:?}");
 }

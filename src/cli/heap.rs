@@ -135,13 +135,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         report::notes(&survey).iter().for_each(|note| console.note(printable(note)));
         args.projections.iter().map(|spec| projection(spec, &survey, console)).collect::<Result<Vec<_>>>()
     })?;
-    let wanted = |name: &str| selects(&args.classes, name);
+    let wanted = |name: &str| ClassPattern::selects(&args.classes, name);
     let mut histogram = survey.histogram(&projections);
     histogram.select(wanted, order, top);
     let mut reach = None;
     if !args.footprint.is_empty() {
         check_roots(&args.footprint, &survey)?;
-        let found = Reach::find(&mut dump, &survey, |name| selects(&args.footprint, name), &projections)?;
+        let found = Reach::find(&mut dump, &survey, |name| ClassPattern::selects(&args.footprint, name), &projections)?;
         reach.insert(found).histogram.select(wanted, order, top);
     }
     let duplicates = args.duplicates.then(|| Duplicates::find(&mut dump, &survey, wanted, order, top)).transpose()?;
@@ -217,14 +217,9 @@ fn note_oversized(histogram: &Histogram, projections: &[Vm], console: &Console) 
     }
 }
 
-/// A pattern's `/` stands for a separator, and a hidden class has one in its name.
-fn selects(patterns: &[ClassPattern], name: &str) -> bool {
-    patterns.is_empty() || ClassPattern::selects(patterns, &name.replace('/', "$"))
-}
-
 fn check_roots(patterns: &[ClassPattern], survey: &Survey) -> Result<()> {
     let names: Vec<_> = survey.class_names().collect();
-    let matches = |pattern| names.iter().any(|name| selects(std::slice::from_ref(pattern), name));
+    let matches = |pattern| names.iter().any(|name| ClassPattern::matches(pattern, name));
     let Some(missing) = patterns.iter().find(|pattern| !matches(pattern)) else { return Ok(()) };
     let given = missing.to_string();
     let distance = |name: &str| {

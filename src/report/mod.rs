@@ -5,6 +5,7 @@
 
 pub mod check;
 pub mod data;
+pub mod figures;
 pub mod header;
 pub mod heap;
 pub mod layout;

@@ -53,20 +53,6 @@ pub fn xml(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()
 }
 
-/// A class name for a column of `width`, with as many packages cut to their initial as that needs.
-pub fn class_name(name: &str, width: usize) -> String {
-    let name = printable(name);
-    let mut excess = textwrap::core::display_width(&name).saturating_sub(width);
-    let Some((package, simple)) = name.rsplit_once('.').filter(|_| excess > 0) else { return name.into_owned() };
-    let mut fitted = String::new();
-    for segment in package.split('.') {
-        let kept = if excess > 0 { segment.ceil_char_boundary(1) } else { segment.len() };
-        excess = excess.saturating_sub(segment[kept..].chars().count());
-        fitted.extend([&segment[..kept], "."]);
-    }
-    fitted + simple
-}
-
 /// A class or type name without its package.
 pub fn short(name: &str) -> String {
     printable(name.rsplit('.').next().unwrap_or(name)).into_owned()

@@ -17,7 +17,7 @@ pub struct ClassPattern {
 impl ClassPattern {
     /// Whether the class with this binary name is chosen.
     pub fn matches(&self, name: &str) -> bool {
-        let dotted = name.replace('$', ".");
+        let dotted = name.replace(['$', '/'], ".");
         let simple = name.rfind('.').map_or(0, |dot| dot + 1);
         let nested = name[simple..].match_indices('$').map(|(at, _)| simple + at + 1);
         [0, simple].into_iter().chain(nested).any(|start| self.glob.matches(&dotted[start..]))

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::HeapReport;
-use super::figures::{change, class_name, relative_change, share, width_of};
 use crate::heap::{Amount, Bytes, Histogram};
+use crate::report::figures::{change, class_name, relative_change, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph};

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::figures::{class_name, share, width_of};
 use crate::heap::{Duplicates, Kind, Value};
+use crate::report::figures::{class_name, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable};

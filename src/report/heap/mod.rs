@@ -4,7 +4,6 @@ mod classes;
 mod csv;
 mod duplicates;
 mod evidence;
-mod figures;
 mod json;
 #[cfg(test)]
 mod tests;

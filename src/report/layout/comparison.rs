@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use super::detail::write_notes;
 use super::words::{self, vm_label};
 use crate::report::data::{self, csv_text};
+use crate::report::figures::{self, class_name};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{class_name, counted, grouped, paragraph, printable};
+use crate::report::text::{counted, grouped, paragraph, printable};
 use crate::survey::Object;
 use crate::survey::comparison::{Comparison, Row};
 
@@ -15,7 +16,7 @@ const ABSENT: &str = "-";
 
 pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison) -> io::Result<()> {
     let sizes = ["header", "reference", "alignment"].map(Column::Number);
-    let mut legend = Table::new(&[&[Column::Word("column")], &sizes[..], &[Column::Text("JDK")]].concat());
+    let mut legend = Table::new(&[&[Column::Word("column")], &sizes[..], &[Column::Text("--vm")]].concat());
     for vm in &comparison.vms {
         let [header, reference, alignment] =
             [vm.header_size(), vm.reference_size(), vm.alignment].map(|size| size.to_string());
@@ -61,7 +62,7 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> Table {
     add(paint("size", palette::TITLE), &|column| row.size(column).map(|size| paint(grouped(size), palette::TITLE)));
     if groups.len() > 1 {
         add("change".to_owned(), &|column| {
-            Some(if column == 0 { String::new() } else { signed(row.size(0)?, row.size(column)?) })
+            Some(if column == 0 { String::new() } else { figures::change(row.size(0)?, row.size(column)?) })
         });
     }
     table
@@ -73,26 +74,18 @@ fn head(comparison: &Comparison, columns: &[usize]) -> String {
     if labels.len() == 1 { labels[0].replace(' ', "\n") } else { labels.join(",\n") }
 }
 
-fn signed(before: u64, after: u64) -> String {
-    match after.cmp(&before) {
-        std::cmp::Ordering::Less => paint(format!("-{}", grouped(before - after)), palette::GOOD),
-        std::cmp::Ordering::Equal => "0".to_owned(),
-        std::cmp::Ordering::Greater => paint(format!("+{}", grouped(after - before)), palette::WARNING),
-    }
-}
-
 pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: usize) -> io::Result<()> {
     let title =
         format!("{}, one instance of each, against the first VM", counted(comparison.rows.len() as u64, "class"));
     writeln!(out, "{}\n", paint(title, palette::TITLE))?;
-    let numbers = ["smaller", "larger", "same", "bytes", "change", "%"].map(Column::Number);
+    let numbers = ["smaller", "larger", "same", "bytes", "change", ""].map(Column::Number);
     let mut totals = Table::new(&[&[Column::Text("VM")], &numbers[..]].concat());
     for (column, vm) in comparison.vms.iter().enumerate() {
         let change = comparison.change(column);
-        let share = 100.0 * (change.bytes as f64 / change.bytes_before.max(1) as f64 - 1.0);
+        let share = figures::relative_change(change.bytes_before, change.bytes);
         let [smaller, larger, same, bytes] = [change.smaller, change.larger, change.same, change.bytes].map(grouped);
         let relative = |cell: String| if column == 0 { String::new() } else { cell };
-        let difference = signed(change.bytes_before, change.bytes);
+        let difference = figures::change(change.bytes_before, change.bytes);
         totals.row([
             vm_label(vm),
             relative(smaller),
@@ -100,7 +93,7 @@ pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: 
             relative(same),
             bytes,
             relative(difference),
-            relative(format!("{share:+.1}")),
+            relative(share),
         ]);
     }
     totals.write(out, width)?;

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use crate::report::data::{self, csv_text};
+use crate::report::figures::{class_name, share};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
-use crate::report::text::{class_name, counted, grouped, paragraph};
+use crate::report::text::{counted, grouped, paragraph};
 use crate::survey::Object;
 use crate::survey::ranking::{Ranking, SortKey};
 use crate::vm::Vm;
@@ -44,10 +45,10 @@ pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> i
     }
     table.write(out, width)?;
 
-    let share = 100.0 * ranking.padding as f64 / ranking.size as f64;
+    let share = share(ranking.padding, ranking.size, 1);
     let mut legend = vec![
         format!(
-            "One instance of each: {}, of which {} ({share:.1}%) are padding.",
+            "One instance of each: {}, of which {} ({share}) are padding.",
             counted(ranking.size, "byte"),
             grouped(ranking.padding)
         ),

@@ -34,7 +34,7 @@ pub(super) fn lombok_caveat(unit: &Unit, class: &Class) -> Option<String> {
         .fields
         .iter()
         .map(|field| &field.annotations)
-        .chain(class.methods.iter().map(|method| &method.annotations));
+        .chain(class.methods.values().flatten().map(|method| &method.annotations));
     let changes_fields = |annotation: &&Annotation| {
         LOMBOK.iter().any(|(name, key)| {
             refers_to(unit, &annotation.name, name)

@@ -36,7 +36,8 @@ fn plain_class(simple_name: &str, flavor: Flavor) -> Class {
         interfaces: Vec::new(),
         annotations: Vec::new(),
         fields: Vec::new(),
-        methods: Vec::new(),
+        field_names: foldhash::HashMap::default(),
+        methods: std::collections::BTreeMap::new(),
         member_types: foldhash::HashMap::default(),
     }
 }
@@ -211,7 +212,7 @@ impl<'t> Walk<'t, '_> {
                     initializer: Initializer::Computed,
                     annotations: self.source.modifiers(node).annotations,
                 };
-                self.unit.classes[context.class].fields.push(constant);
+                self.add_field(node, constant, context)?;
                 self.call(node, statically);
             }
             "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => {
@@ -248,13 +249,19 @@ impl<'t> Walk<'t, '_> {
                 volatile: modifiers.has("volatile"),
                 annotations: modifiers.annotations.clone(),
             };
-            if !self.field_names.insert((context.class, field.name.clone())) {
-                return Err(Fault::at(declarator, format!("field {} is declared twice", field.name)));
-            }
-            self.unit.classes[context.class].fields.push(field);
+            self.add_field(declarator, field, context)?;
         }
         let values = declarators.iter().filter_map(|declarator| declarator.child_by_field_name("value"));
         self.visit(values, context.at(Site { is_static, ..Site::default() }));
+        Ok(())
+    }
+
+    fn add_field(&mut self, node: Node, field: Field, context: Context) -> Result<(), Fault> {
+        let class = &mut self.unit.classes[context.class];
+        if class.field_names.insert(field.name.clone(), class.fields.len()).is_some() {
+            return Err(Fault::at(node, format!("field {} is declared twice", field.name)));
+        }
+        class.fields.push(field);
         Ok(())
     }
 
@@ -268,8 +275,7 @@ impl<'t> Walk<'t, '_> {
         let class = &mut self.unit.classes[context.class];
         if !site.in_constructor {
             let access = modifiers.access(class.flavor == Flavor::Interface);
-            class.methods.push(Method {
-                name: self.source.name(node).to_owned(),
+            class.methods.entry(self.source.name(node).to_owned()).or_default().push(Method {
                 access,
                 is_static: site.is_static,
                 annotations: modifiers.annotations,

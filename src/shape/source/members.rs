@@ -3,7 +3,7 @@
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{Bound, ClassIndex, Initializer, Scope, TypeRef, Variable};
-use crate::shape::outline::Storage;
+use crate::shape::outline::{Access, Storage};
 
 /// How many names may be followed to learn whether one variable is a constant.
 const CONSTANT_FUEL: u32 = 200;
@@ -108,12 +108,7 @@ impl<'a> Types<'a> {
         Ok(first)
     }
 
-    fn declared_members(
-        &self,
-        owner: TypeId,
-        name: &str,
-        is_method: bool,
-    ) -> Vec<(crate::shape::outline::Access, Found<'a>)> {
+    fn declared_members(&self, owner: TypeId, name: &str, is_method: bool) -> Vec<(Access, Found<'a>)> {
         let found = |is_static: bool, value| Found { is_instance: Certainty::of(!is_static), value };
         match self.origin(owner) {
             Origin::Compiled(compiled) => {
@@ -128,13 +123,14 @@ impl<'a> Types<'a> {
                     .collect()
             }
             Origin::Source(file, class) if is_method => {
-                let named = file.unit.classes[class].methods.iter().filter(|method| method.name == name);
+                let named = file.unit.classes[class].methods.get(name).into_iter().flatten();
                 named
                     .map(|method| (method.access, found(method.is_static, Value::Compiled { is_constant: false })))
                     .collect()
             }
             Origin::Source(file, class) => {
-                let named = file.unit.classes[class].fields.iter().filter(|field| field.name == name);
+                let class = &file.unit.classes[class];
+                let named = class.field_names.get(name).map(|&at| &class.fields[at]).into_iter();
                 named
                     .map(|field| (field.access, found(field.is_static, Value::Source(file, &field.initializer))))
                     .collect()

@@ -1,13 +1,17 @@
 //! The syntax tree, its errors, and the small readers that every part of the walk uses.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::unit::{Annotation, Scope, TypeRef};
 use crate::shape::ShapeError;
 use crate::shape::outline::Access;
+
+const MAX_SEGMENTS: usize = 256;
+/// How far past its first error a file is parsed, to see what the error is.
+const ERROR_CONTEXT: usize = 4096;
 
 /// Something wrong at a place in the text.
 pub(super) struct Fault {
@@ -39,10 +43,27 @@ impl Fault {
 }
 
 pub(super) fn parse(text: &str) -> Result<Tree, Fault> {
+    let not_loaded = || Fault { at: 0..0, cause: "the Java grammar did not load".to_owned() };
     let mut parser = Parser::new();
-    let tree =
-        parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).ok().and_then(|()| parser.parse(text, None));
-    let tree = tree.ok_or_else(|| Fault { at: 0..0, cause: "the Java grammar did not load".to_owned() })?;
+    parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).map_err(|_| not_loaded())?;
+    // Recovering from one error after another takes much time and memory, and only the first is told.
+    let mut first_trouble = None;
+    let mut stop_after_error = |state: &ParseState| {
+        first_trouble = first_trouble.or(state.has_error().then(|| state.current_byte_offset()));
+        match first_trouble {
+            Some(at) if state.current_byte_offset() > at + ERROR_CONTEXT => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop_after_error);
+    let whole =
+        parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options));
+    let tree = whole.or_else(|| {
+        parser.reset();
+        let start = parser.parse(&text[..text.floor_char_boundary(first_trouble? + ERROR_CONTEXT)], None);
+        start.filter(|tree| tree.root_node().has_error()).or_else(|| parser.parse(text, None))
+    });
+    let tree = tree.ok_or_else(not_loaded)?;
     if tree.root_node().has_error() { Err(first_error(tree.root_node())) } else { Ok(tree) }
 }
 
@@ -115,6 +136,8 @@ impl<'s> Source<'s> {
                 _ => pending.extend(parts(node).into_iter().rev()),
             }
         }
+        // No class has a longer name, and resolving one takes time with the square of its length.
+        segments.truncate(MAX_SEGMENTS);
         segments.join(".")
     }
 

@@ -1,5 +1,7 @@
 //! One source file with its names still unresolved.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use crate::shape::outline::Access;
@@ -106,7 +108,10 @@ pub(super) struct Class {
     pub(super) interfaces: Vec<TypeRef>,
     pub(super) annotations: Vec<Annotation>,
     pub(super) fields: Vec<Field>,
-    pub(super) methods: Vec<Method>,
+    /// Each field's place in `fields`.
+    pub(super) field_names: HashMap<String, usize>,
+    /// The overloads of each name.
+    pub(super) methods: BTreeMap<String, Vec<Method>>,
     pub(super) member_types: HashMap<String, ClassIndex>,
 }
 
@@ -121,7 +126,6 @@ pub(super) struct Field {
 }
 
 pub(super) struct Method {
-    pub(super) name: String,
     pub(super) access: Access,
     pub(super) is_static: bool,
     pub(super) annotations: Vec<Annotation>,

@@ -3,7 +3,7 @@
 //! The pass keeps its own stack, because an expression can be as deep as it is long. It visits code
 //! in the order in which javac attributes it, since that order numbers the anonymous classes.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use tree_sitter::{Node, Tree};
 
 use super::constants;
@@ -41,7 +41,6 @@ pub(super) struct Walk<'t, 's> {
     pub(super) scope: Scope,
     /// The last number given to a local class of each name in each class.
     pub(super) numbers: HashMap<(ClassIndex, String), u32>,
-    pub(super) field_names: HashSet<(ClassIndex, String)>,
     pending: Vec<Step<'t>>,
 }
 
@@ -52,7 +51,6 @@ pub(super) fn unit(tree: &Tree, text: &str, implicit_name: &str) -> Result<Unit,
         unit: Unit::default(),
         scope: None,
         numbers: HashMap::default(),
-        field_names: HashSet::default(),
         pending: Vec::new(),
     };
     for declaration in walk.file(tree.root_node(), implicit_name)? {

@@ -107,5 +107,7 @@ fn long_code_is_read_and_deep_nesting_is_refused() {
         20_008
     );
     layout(format!("class A {{ int x = {}1; }}", "1 + ".repeat(50_000)), &[]).exits(0);
+    layout(format!("class A {{ {}B x; }}", "a.".repeat(50_000)), &[]).exits(0);
+    layout(format!("class A {{}}\n{}", "} < ( class ? [ , ".repeat(50_000)), &[]).exits(2).says("standard input:2:");
     layout("class A { class B { ".repeat(500) + &"}".repeat(1000), &[]).exits(2).says("nested above the limit");
 }

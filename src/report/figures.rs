@@ -1,4 +1,4 @@
-//! Shares, differences and names, as the heap's tables write them.
+//! Shares, differences and names, as tables write them.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -6,17 +6,17 @@ use crate::report::palette::{self, paint};
 use crate::report::text::{grouped, printable};
 
 /// `part` as a percentage of `whole`.
-pub(super) fn share(part: u64, whole: u64, decimals: usize) -> String {
+pub fn share(part: u64, whole: u64, decimals: usize) -> String {
     format!("{:.decimals$}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
 /// `-1,024`, `+16` or `0`.
-pub(super) fn change(from: u64, to: u64) -> String {
+pub fn change(from: u64, to: u64) -> String {
     signed(from, to, grouped(from.abs_diff(to)))
 }
 
 /// `-12.5%`, `+3.0%` or `0`.
-pub(super) fn relative_change(from: u64, to: u64) -> String {
+pub fn relative_change(from: u64, to: u64) -> String {
     signed(from, to, share(from.abs_diff(to), from, 1))
 }
 
@@ -29,7 +29,7 @@ fn signed(from: u64, to: u64, amount: String) -> String {
 }
 
 /// A class name, with as many of its packages cut to a letter as it takes to fit `room`.
-pub(super) fn class_name(name: &str, room: usize) -> String {
+pub fn class_name(name: &str, room: usize) -> String {
     let name = printable(name);
     let mut excess = name.width().saturating_sub(room);
     let Some((packages, simple)) = name.rsplit_once('.') else { return name.into_owned() };
@@ -43,7 +43,7 @@ pub(super) fn class_name(name: &str, room: usize) -> String {
 }
 
 /// The columns that a table's numbers take, with the space before each.
-pub(super) fn width_of(heads: &[String], rows: &[Vec<String>]) -> usize {
+pub fn width_of(heads: &[String], rows: &[Vec<String>]) -> usize {
     let widest = |at: usize| {
         let cells = rows.iter().map(|row| &row[at]).chain([&heads[at]]);
         cells.map(|cell| textwrap::core::display_width(cell)).max().unwrap_or(0)
