@@ -18,8 +18,9 @@ use crate::vm::Vm;
 const COUNTERS: usize = 96;
 const OPERATIONS_PER_ROUND: u64 = 10_000;
 const MOST_ROUNDS: u64 = 1_000;
-/// For each kind of round: how often in 1,000 a thread leaves its own counters, and among how many it then picks.
-const HABITS: [(usize, usize); 4] = [(100, COUNTERS), (1, COUNTERS), (500, 16), (1_000, 1)];
+/// For each kind of round: how often in 1,000 a thread leaves its own counters, among how many it then
+/// picks, and how many times rarer than usual anything but a plain increment is. Biases last in the second.
+const HABITS: [(usize, usize, usize); 4] = [(100, COUNTERS, 1), (1, COUNTERS, 50), (500, 16, 1), (1_000, 1, 1)];
 const PERMITS: usize = 2;
 /// A wait this long, where each thread has milliseconds of work, has missed its notification.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -170,20 +171,20 @@ impl Arena {
         let mut increments = 0;
         for (round, counters) in self.rounds.iter().enumerate() {
             self.meet(&me, round);
-            let (straying, reach) = HABITS[round % HABITS.len()];
+            let (straying, reach, calm) = HABITS[round % HABITS.len()];
             for _ in 0..share(operations, round, self.rounds.len()) {
                 let own = (index + self.plan.threads * dice.below(COUNTERS.div_ceil(self.plan.threads))) % COUNTERS;
                 let chosen = if dice.below(1_000) < straying { dice.below(reach) } else { own };
-                increments += self.operate(&me, &mut dice, &counters[chosen..]);
+                increments += self.operate(&me, &mut dice, calm, &counters[chosen..]);
             }
         }
         increments
     }
 
     /// One operation on the first of `counters`. A second lock is a later one, so there is no deadlock.
-    fn operate(&self, me: &Thread, dice: &mut Dice, counters: &[Counter]) -> u64 {
+    fn operate(&self, me: &Thread, dice: &mut Dice, calm: usize, counters: &[Counter]) -> u64 {
         let counter = &counters[0];
-        let roll = dice.below(10_000);
+        let roll = dice.below(calm * 10_000);
         match roll {
             0 => self.runtime.deflate(),
             1 => self.runtime.collect(),

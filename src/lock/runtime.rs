@@ -28,8 +28,6 @@ pub enum UnsupportedVm {
     NarrowWord,
     #[error("no VM combines these locking settings: biasing needs stack locks, and the monitor table lightweight ones")]
     Contradictory,
-    #[error("up to JDK 17, -XX:+UseHeavyMonitors still stack-locks and only ends biasing; give -XX:-UseBiasedLocking")]
-    HeavyMonitors,
 }
 
 /// The settings and the shared state of a set of locks. Clones refer to the same runtime.
@@ -100,9 +98,6 @@ impl RuntimeBuilder {
             || (vm.compact_headers && !vm.monitor_table)
         {
             return Err(UnsupportedVm::Contradictory);
-        }
-        if vm.thin_locking == ThinLocking::Never && !vm.release.can_do_without_thin_locks() {
-            return Err(UnsupportedVm::HeavyMonitors);
         }
         let world = World {
             threads: Threads::default(),

@@ -44,11 +44,6 @@ impl Release {
 
 /// Thin locks.
 impl Release {
-    /// JDK-8276901.
-    pub(crate) const fn can_do_without_thin_locks(self) -> bool {
-        self.number() >= 18
-    }
-
     /// JDK-8319796: a lock on top of the lock stack can be re-entered without a monitor.
     pub(crate) const fn lock_stack_takes_reentries(self) -> bool {
         self.number() >= 23
