@@ -17,7 +17,9 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(name: &str, text: &'a str) -> Result
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let hint = match line.get(error.column().saturating_sub(1)..).and_then(|rest| rest.chars().next()) {
+            _ if text.trim().is_empty() => "; the file is empty",
             _ if !error.is_syntax() => "",
+            Some('`') => "; take the Markdown fence away",
             Some('/' | '#') => "; JSON has no comments, but a rule may have a \"note\"",
             Some('\'' | '“' | '”' | '‘') => "; JSON needs straight double quotes",
             Some(other) if other.is_whitespace() && !other.is_ascii() => "; this is a non-breaking or wide space",
@@ -42,7 +44,12 @@ impl TryFrom<Value> for Number {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let number = value.as_u64().or_else(|| crate::input::number(value.as_str()?.trim()));
+        // Some tools write 16 as 16.0.
+        let whole = value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
+        let number = value
+            .as_u64()
+            .or(whole.map(|number| number as u64))
+            .or_else(|| crate::input::number(value.as_str()?.trim()));
         number.map(Self).ok_or_else(|| format!("{value} is not a whole number; write 16 or \"0x10\""))
     }
 }

@@ -52,11 +52,11 @@ pub(super) struct Args {
     legend: bool,
 
     /// Show the bits of every header, where there are several
-    #[arg(long)]
+    #[arg(long, short)]
     verbose: bool,
 
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
+    /// The output format
+    #[arg(long, default_value = "table")]
     format: Format,
 
     #[command(flatten)]
@@ -66,9 +66,8 @@ pub(super) struct Args {
     vm: VmOptions,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Table,
     Json,
 }

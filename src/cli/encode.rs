@@ -47,17 +47,16 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = number::<u32>)]
     class_id: Option<u32>,
 
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
+    /// The output format
+    #[arg(long, default_value = "table")]
     format: Format,
 
     #[command(flatten)]
     vm: VmOptions,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Table,
     Json,
     Jol,
@@ -70,12 +69,8 @@ fn state() -> impl TypedValueParser<Value = LockState> {
 
 /// A decimal number, or a hex one after `0x`.
 pub(super) fn number<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str> {
-    let value = match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
-        Some(hex) => u64::from_str_radix(hex, 16),
-        None => text.parse(),
-    };
-    value
-        .map_err(|_| "give a decimal number, or a hex one after 0x")?
+    crate::input::number(text)
+        .ok_or("give a decimal number, or a hex one after 0x")?
         .try_into()
         .map_err(|_| "it does not fit the field")
 }

@@ -59,7 +59,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
-    /// The form of the result
+    /// The output format
     #[arg(long, default_value = "table")]
     format: Format,
 

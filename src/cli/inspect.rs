@@ -57,7 +57,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATTERN", requires = "monitors", conflicts_with = "objects")]
     class: Vec<ClassPattern>,
 
-    /// Show at most N monitors [default: all], or N elements of an array [default: 16]
+    /// Show at most N monitors [default: 0, which is all], or N elements of an array [default: 16]
     #[arg(long, value_name = "N", conflicts_with = "watch")]
     top: Option<u32>,
 
@@ -149,7 +149,7 @@ fn monitors(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
         let mut names = std::iter::once(&object.class).chain(&object.mirror_of);
         names.any(|name| ClassPattern::selects(&args.class, name))
     });
-    let top = args.top.map_or(usize::MAX, |top| top as usize);
+    let top = args.top.filter(|&top| top > 0).map_or(usize::MAX, |top| top as usize);
     match args.format {
         Format::Json => {
             let objects = found.objects.iter().take(top).map(|object| (None, object));

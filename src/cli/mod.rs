@@ -23,14 +23,14 @@ use clap::{ColorChoice, Parser, Subcommand};
 use console::Console;
 
 const EXAMPLES: &str = "\
+Exit status: 0 done; 1 a check failed or part of the input was left out;
+2 bad usage or bad input.
+
 Examples:
   oopscope layout java.util.HashMap --jdk 17
   oopscope compare Order.java
   oopscope decode 05 08 00 19 da 7f 00 00
-  oopscope live
-
-Exit status: 0 done; 1 a check failed or part of the input was left out;
-2 bad usage or bad input.";
+  oopscope live";
 
 /// Shows what a Java object looks like in HotSpot's memory, with no JVM running.
 #[derive(Parser)]

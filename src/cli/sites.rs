@@ -47,7 +47,7 @@ pub(super) struct Args {
     #[arg(long, value_enum, value_name = "KEY", default_value = "name")]
     sort: Sort,
 
-    /// List only the first N classes
+    /// List only the first N classes; 0 is all
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         classes.sort_by_cached_key(|class| Reverse(class.sites().count()));
     }
     let listing = Listing {
-        classes: &classes[..args.top.unwrap_or(usize::MAX).min(classes.len())],
+        classes: &classes[..args.top.filter(|&top| top > 0).unwrap_or(usize::MAX).min(classes.len())],
         totals: Totals::of(classes),
         classes_with_sites: classes.len() as u64,
         classes_read: survey.chosen,

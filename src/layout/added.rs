@@ -1,16 +1,20 @@
 //! The fields that a class gains as the VM loads it.
 
-use crate::shape::{ClassKind, ClassShape, FieldShape};
+use crate::shape::{ClassKind, ClassShape, EVENT_FIELDS, FieldShape, ValueKind};
 use crate::vm::{Bits, InjectedType, Vm};
-
-const EVENT_FIELDS: [&str; 2] = ["startTime", "duration"];
 
 /// Flight Recorder's fields, then the injected ones; they follow the declared fields.
 pub(super) fn added_fields(class: &ClassShape, extends_event: bool, vm: &Vm) -> Vec<FieldShape> {
     let declares = |name: &str| class.fields.iter().any(|field| field.name == name);
     let mut added = Vec::new();
-    // A shape taken from a running VM or a heap dump already has them.
-    if extends_event && class.kind == ClassKind::Concrete && !EVENT_FIELDS.into_iter().any(declares) {
+    // With one of them declared the VM adds neither. A shape from a heap dump has both already.
+    let is_event_field =
+        |field: &FieldShape| field.kind == ValueKind::Long && EVENT_FIELDS.contains(&field.name.as_str());
+    if extends_event
+        && class.kind == ClassKind::Concrete
+        && !class.has_static_event_field
+        && !class.fields.iter().any(is_event_field)
+    {
         added.extend(EVENT_FIELDS.map(|name| FieldShape::new(name, "long")));
     }
     let injected = vm.release.injected_fields(&class.name).filter(|field| !field.unless_declared.is_some_and(declares));

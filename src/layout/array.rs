@@ -46,6 +46,17 @@ impl ArrayLayout {
         (self.elements_offset + self.element_size * u64::from(length) + slack) & !slack
     }
 
+    /// The longest array that the VM allocates: its size in words must fit an `int`, and its bytes the address space.
+    pub fn max_length(&self) -> u32 {
+        let word = u64::from(self.vm.word_size());
+        let (header_words, slack) = (self.elements_offset.div_ceil(word), u64::from(self.vm.alignment) / word - 1);
+        let addressable = ((u64::MAX >> (64 - self.vm.bits.count())) / word - header_words) & !slack;
+        match addressable * word / self.element_size {
+            elements if elements <= i32::MAX as u64 => elements as u32,
+            _ => ((i32::MAX as u64 - header_words) & !slack) as u32,
+        }
+    }
+
     /// The size, split into header (with the length), elements and padding.
     pub fn footprint(&self, length: u32) -> Footprint {
         Footprint::new(self.size(length), self.length_offset() + LENGTH_SIZE, self.element_size * u64::from(length))

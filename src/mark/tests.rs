@@ -1,13 +1,7 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::{EncodeError, Header, ImpossibleWord, LockState, MarkFormat, MarkWord};
 use crate::vm::{Bits, Vm, VmSpec};
-
-/// A fixed seed and no failure files; `PROPTEST_CASES` raises the count.
-pub(crate) fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Every release, word size and setting that bears on the word.
 pub(crate) fn every_vm() -> Vec<Vm> {
@@ -46,7 +40,7 @@ fn format(vm: &str) -> MarkFormat {
 fn decoding_undoes_encoding_on_every_vm() {
     let vms = every_vm();
     assert!(vms.len() > 100);
-    proptest!(seeded(), |(seed: u64)| {
+    proptest!(crate::testing::seeded(256), |(seed: u64)| {
         for (vm, state) in vms.iter().flat_map(|vm| LockState::ALL.map(|state| (vm, state))) {
             let (format, header) = (MarkFormat::of(vm), header_on(vm, state, seed));
             prop_assert_eq!(format.decode(format.encode(&header).unwrap()), Ok(header), "{}", vm);
@@ -57,7 +51,7 @@ fn decoding_undoes_encoding_on_every_vm() {
 #[test]
 fn encoding_undoes_decoding() {
     let vms = every_vm();
-    proptest!(seeded(), |(word: u64, holes: u64, shift in 0..64u32)| {
+    proptest!(crate::testing::seeded(256), |(word: u64, holes: u64, shift in 0..64u32)| {
         let word = MarkWord((word & holes) >> shift);
         for format in vms.iter().map(MarkFormat::of) {
             // The collector's bookkeeping and a lock caught while inflating have no fields to rebuild them from.

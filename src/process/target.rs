@@ -128,7 +128,6 @@ impl fmt::Display for Target {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -155,7 +154,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..<_>::default() })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn what_is_read_is_written_back_alike(text in r"(a|é|0x1|7|class|[#@.\[\]$]){0,10}") {

@@ -237,12 +237,18 @@ impl<'a> Catalog<'a> {
         let simple_name = name.rsplit('.').next().unwrap_or(name);
         let is_jdk_name = ["java.", "javax.", "jdk.", "sun."].iter().any(|prefix| name.starts_with(prefix));
         let advice = "give its jar or folder with --class-path";
+        let mut unreadable = self.loader.class_path.iter().flat_map(|store| {
+            store.container.problems.iter().chain(store.units().iter().filter_map(|unit| unit.as_ref().err()))
+        });
+        if let Some(problem) = unreadable.next() {
+            return format!("{advice}, of which {} cannot be read", problem.place);
+        }
         match self.core_class(simple_name) {
-            Some(core) => format!("{advice}, or import {core} if that is meant"),
-            None if is_jdk_name && self.platform.builtin_release().is_some() => {
+            _ if is_jdk_name && self.platform.builtin_release().is_some() => {
                 format!("only java.base is built in, so give a JDK {} with --java-home, or {advice}", self.release)
             }
-            None => advice.to_owned(),
+            Some(core) if !is_jdk_name => format!("{advice}, or import {core} if that is meant"),
+            _ => advice.to_owned(),
         }
     }
 }

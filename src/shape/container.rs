@@ -119,7 +119,7 @@ impl Container {
         {
             let file = match entry {
                 Ok(entry) if entry.file_type().is_file() => entry.into_path(),
-                Err(error) if error.loop_ancestor().is_none() => {
+                Err(error) if error.loop_ancestor().is_none() && !error.path().is_some_and(is_stray_link) => {
                     self.problems.push(ShapeError::new(root.display(), error));
                     continue;
                 }
@@ -236,6 +236,13 @@ impl Container {
 
 fn is_for(entry: &Entry, release: Release) -> bool {
     entry.from_release == 0 || (release.reads_multi_release_jars() && Release::new(entry.from_release) <= Some(release))
+}
+
+/// A dangling link that could not have led to classes: an editor's lock, or one to another kind of file.
+fn is_stray_link(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let could_hold_classes = has_ending(&name, &[".class", ".java"]) || has_ending(&name, &ARCHIVE_ENDINGS);
+    path.is_symlink() && (name.starts_with('.') || !could_hold_classes)
 }
 
 fn class_root(path: &str) -> usize {

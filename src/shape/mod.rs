@@ -34,6 +34,6 @@ pub use error::ShapeError;
 pub use jdk::Jdk;
 pub use loader::{LoadOptions, Loader};
 pub use model::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
-pub(crate) use model::{OBJECT, type_name_of_descriptor};
+pub(crate) use model::{EVENT_FIELDS, OBJECT, type_name_of_descriptor};
 pub use pattern::ClassPattern;
 pub use request::Request;

@@ -4,6 +4,9 @@ use std::fmt;
 
 pub(crate) const OBJECT: &str = "java.lang.Object";
 
+/// The `long` fields that Flight Recorder adds to an event.
+pub(crate) const EVENT_FIELDS: [&str; 2] = ["startTime", "duration"];
+
 /// Only the JDK's own loaders may define a class in `java.*`.
 pub(super) fn is_java_package(class: &str) -> bool {
     class.starts_with("java.")
@@ -144,6 +147,8 @@ pub struct ClassShape {
     pub contended: bool,
     /// Whether a static field is `@Contended`, which from JDK 15 pads every subclass.
     pub contended_static: bool,
+    /// Whether a static `long` has the name of a field that Flight Recorder would add.
+    pub(crate) has_static_event_field: bool,
     /// Whether the JDK's own loaders define it, so that `@Contended` counts by default.
     pub in_jdk: bool,
     /// What the input left unsettled about the fields, in words.
@@ -160,6 +165,7 @@ impl ClassShape {
             fields,
             contended: false,
             contended_static: false,
+            has_static_event_field: false,
             in_jdk: false,
             caveats: Vec::new(),
         }

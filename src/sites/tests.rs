@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::instruction::{Operation, decode};
 use super::model::MethodSites;
@@ -84,7 +83,7 @@ fn a_switch_that_claims_billions_of_cases_is_cut_short() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_damaged_class_gives_sites_or_an_error(

@@ -71,13 +71,23 @@ impl Object {
 
     /// What the inputs left unsettled about this class and its superclasses. Empty means exact.
     pub fn caveats(&self) -> Vec<String> {
+        if let Some((_, layout)) = self.as_array().filter(|_| self.has_caveats()) {
+            return vec![format!(
+                "{}: this VM allocates no such array; the longest has {} elements",
+                self.name(),
+                layout.max_length()
+            )];
+        }
         let ancestry = self.as_class().filter(|_| self.has_caveats()).into_iter().flat_map(ClassLayout::ancestry);
         let shapes = ancestry.map(ClassLayout::shape);
         shapes.flat_map(|shape| shape.caveats.iter().map(|caveat| format!("{}: {caveat}", shape.name))).collect()
     }
 
     pub(crate) fn has_caveats(&self) -> bool {
-        matches!(self.kind, Kind::Class { has_caveats: true, .. })
+        match &self.kind {
+            Kind::Class { has_caveats, .. } => *has_caveats,
+            Kind::Array(array) => array.1.length > array.2.max_length(),
+        }
     }
 
     pub(crate) fn bytes_to_shed(&self) -> Option<u64> {

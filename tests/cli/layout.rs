@@ -88,7 +88,9 @@ fn arrays_keep_their_order_and_have_limits() {
         json!(sizes),
         json!([["long[3][]", 32], ["byte[1000]", 1016], ["long[2147483647]", 17_179_869_192_u64]])
     );
-    assert!(oopscope(&["layout", "long[2147483647]"]).exits(0).stdout.lines().count() < 30);
+    assert!(
+        oopscope(&["layout", "long[2147483647]"]).exits(0).prints("longest has 2147483645").stdout.lines().count() < 30
+    );
     for (array, cause) in [
         ("long[2147483648]", "at most 2147483647"),
         ("int[]", "one length"),

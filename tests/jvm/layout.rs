@@ -111,6 +111,21 @@ fn the_source_of_java_util_agrees_with_its_class_files_unless_it_says_otherwise(
 
 #[test]
 #[ignore = "needs real JDKs"]
+fn flight_recorder_events_are_exact() {
+    let events = "import jdk.jfr.Event; abstract class Base extends Event { int a; } class Plain extends Base {} \
+        class Again extends Plain { byte b; } class Own extends Event { long duration; } \
+        class Narrow extends Event { int duration; } class Static extends Event { static long startTime; }";
+    for name in ["8", "17", "25"] {
+        let (probe, folder) = (Probe::new(name), Folder::new());
+        let (source, classes) = (folder.write("Events.java", events).path("Events.java"), folder.path("classes"));
+        probe.compile(&source, &classes);
+        probe.assert_exact(&classes, &[&source], "");
+        probe.assert_exact(&classes, &[&classes], "");
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
 fn guava_is_exact() {
     let guava = "/usr/share/java/guava.jar";
     for (name, flags) in [("11", ""), ("17", WIDE), ("25", COMPACT)] {

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::{Cause, Decoded, decode};
-use crate::mark::tests::{every_vm, header_on, seeded};
+use crate::mark::tests::{every_vm, header_on};
 use crate::mark::{Header, LockState, MarkFormat};
 use crate::vm::{Vm, VmSpec};
 use render::{FORMS, Object};
@@ -41,7 +41,7 @@ fn objects(vms: Vec<Vm>, most: usize) -> impl Strategy<Value = Vec<Object>> {
 
 #[test]
 fn a_header_in_each_form_and_each_wrapping_decodes_to_itself() {
-    proptest!(ProptestConfig { cases: seeded().cases / 16, ..seeded() }, |(objects in objects(every_vm(), 3))| {
+    proptest!(ProptestConfig { cases: crate::testing::seeded(256).cases / 16, ..crate::testing::seeded(256) }, |(objects in objects(every_vm(), 3))| {
         let (spec, expected) = (naming(&objects[0].vm), Vec::from_iter(objects.iter().map(|it| Some(it.header))));
         for form in FORMS {
             let text = form.render(&objects);
@@ -59,7 +59,7 @@ fn a_header_in_each_form_and_each_wrapping_decodes_to_itself() {
 fn with_no_vm_named_the_true_reading_is_offered_or_the_header_is_refused() {
     let usual = ["8", "17", "21", "23", "25", "25 -XX:+UseCompactObjectHeaders", "27", "11 --bits 32"];
     let usual = usual.map(|vm| vm.parse().unwrap()).to_vec();
-    proptest!(ProptestConfig { cases: seeded().cases / 8, ..seeded() }, |(objects in objects(usual, 1))| {
+    proptest!(ProptestConfig { cases: crate::testing::seeded(256).cases / 8, ..crate::testing::seeded(256) }, |(objects in objects(usual, 1))| {
         let Object { vm, header, .. } = objects[0];
         // A bare number does not show its width, and any 8 bytes may be a collector's bookkeeping.
         let may_pass_for_wide = vm.word_size() == 4 && header.hash.is_none();
@@ -82,7 +82,7 @@ fn cutting_a_paste_anywhere_never_changes_a_mark() {
     // A bare number that is cut short is another number.
     let forms: Vec<_> = FORMS.iter().copied().filter(|form| form.shows_width && form.is_labelled).collect();
     let vms = vec!["8".parse().unwrap()];
-    proptest!(seeded(), |(objects in objects(vms, 2), form in select(forms), cut: Index, from_front: bool)| {
+    proptest!(crate::testing::seeded(256), |(objects in objects(vms, 2), form in select(forms), cut: Index, from_front: bool)| {
         let text = form.render(&objects);
         let (front, back) = text.split_at(cut.index(text.len()));
         // Nothing shows that a dump has lost its first line.
@@ -108,7 +108,7 @@ const SPECS: &[&str] = &["", "", "", "8", "17", "25", "27", "--bits 32", "-XX:+U
 
 #[test]
 fn arbitrary_bytes_never_panic() {
-    proptest!(seeded(), |(bytes: Vec<u8>, spec in select(SPECS), offset in 0..40u64)| {
+    proptest!(crate::testing::seeded(256), |(bytes: Vec<u8>, spec in select(SPECS), offset in 0..40u64)| {
         exercise(&String::from_utf8_lossy(&bytes), spec);
         let decoded = super::decode_binary(&bytes, &[offset, u64::MAX], &spec.parse().unwrap()).unwrap();
         prop_assert_eq!(decoded.entries().len() + decoded.problems.len(), 2);
@@ -123,7 +123,7 @@ fn mutated_pastes_never_panic() {
     paths.sort();
     let pastes: Vec<_> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
     let edits = prop::collection::vec((any::<[Index; 3]>(), 0..24usize, 0..200usize), 1..8);
-    proptest!(seeded(), |(paste: Index, edits in edits, spec in select(SPECS))| {
+    proptest!(crate::testing::seeded(256), |(paste: Index, edits in edits, spec in select(SPECS))| {
         let mut text = paste.get(&pastes).clone();
         for ([at, donor, from], removed, added) in edits {
             let (at, donor) = (at.index(text.len() + 1), donor.get(&pastes));

@@ -78,7 +78,7 @@ pub fn write_diagram(
     writeln!(out, "  {}", bit_row(&segments, |_, bit| if word.0 >> bit & 1 == 1 { '1' } else { '0' }))?;
     writeln!(out, "  {}\n", bit_row(&segments, |segment, _| look(segment.part).0))?;
 
-    let mut table = Table::new(&[Column::Word("Field"), Column::Number("Bits"), Column::Text("Value")]);
+    let mut table = Table::new(&[Column::Word("field"), Column::Number("bits"), Column::Text("value")]);
     for segment in segments.iter().filter(|segment| segment.part != Part::Unused) {
         let (letter, name, style) = look(segment.part);
         let value = value(segment, word, header, bits, thread_name);

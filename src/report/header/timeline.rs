@@ -23,12 +23,12 @@ pub(super) fn write_timeline(
     decoded: &Decoded,
     after_details: bool,
 ) -> io::Result<()> {
-    let head = if decoded.entries().any(|entry| entry.line.is_some()) { "Line" } else { "Offset" };
+    let head = if decoded.entries().any(|entry| entry.line.is_some()) { "line" } else { "offset" };
     let place = |entry: &Entry| entry.line.map(u64::from).or(entry.address).unwrap_or_default().to_string();
     let place_width = decoded.entries().next_back().map_or(0, |last| place(&last).len()).max(head.len());
     let mark_width = Hex::word(0, decoded.verdict.bits.unwrap_or(Bits::B64)).to_string().len();
     let indent = " ".repeat(place_width + 4);
-    let heads = format!("{head:>place_width$}  {:mark_width$}  {:STATE_WIDTH$}  Fields", "Mark", "State");
+    let heads = format!("{head:>place_width$}  {:mark_width$}  {:STATE_WIDTH$}  fields", "mark word", "state");
     writeln!(out, "\n  {}", paint(heads, palette::QUIET))?;
 
     let mut before: Option<Entry> = None;

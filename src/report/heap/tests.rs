@@ -4,7 +4,6 @@ use std::io;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use super::{HeapReport, csv, json, notes, table};
 use crate::heap::{Census, Dump, Duplicates, Order, Reach, Survey};
@@ -48,7 +47,7 @@ fn mutate(dump: &mut Vec<u8>, mutation: Mutation) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..<_>::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn any_dump_is_refused_or_reported_consistently(mutations in prop::collection::vec(mutation(), 1..5)) {

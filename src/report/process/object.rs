@@ -73,7 +73,7 @@ fn facts(lock: &Lock) -> Vec<(&'static str, String)> {
 
 fn write_body(out: &mut dyn Write, width: usize, object: &Inspected, body: &Body, verbose: bool) -> io::Result<()> {
     use Column::{Number, Text};
-    let mut table = Table::new(&[Number("Offset"), Number("Size"), Text("Type"), Text("Field"), Text("Value")]);
+    let mut table = Table::new(&[Number("offset"), Number("size"), Text("type"), Text("field"), Text("value")]);
     // A `Class` object is asked for because of its lock or its static fields, which come last.
     let is_own_field = |slot: &Slot| matches!(slot.kind, SlotKind::Field { is_static: false, .. });
     let folded = match (body.slots.iter().position(is_own_field), body.slots.iter().rposition(is_own_field)) {

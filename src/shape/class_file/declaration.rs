@@ -2,9 +2,9 @@
 
 use super::annotations::ContendedSearch;
 use super::{ACC_STATIC, ClassFile, ClassFileError, Members, Result};
-use crate::shape::model::{OBJECT, is_java_package, type_name_of_descriptor};
+use crate::shape::model::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
 use crate::shape::outline::{Access, Member, Outline, Storage};
-use crate::shape::{ClassKind, ClassShape, FieldShape};
+use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
 use crate::vm::Release;
 
 const ACC_PUBLIC: u16 = 0x0001;
@@ -35,6 +35,8 @@ impl ClassFile<'_> {
             let contention = search.find(field.attributes)?;
             if field.flags & ACC_STATIC != 0 {
                 shape.contended_static |= contention.is_some();
+                shape.has_static_event_field |= self.pool.raw_text(field.descriptor)? == b"J"
+                    && EVENT_FIELDS.contains(&&*self.pool.text(field.name)?);
                 continue;
             }
             let type_name = type_name_of_descriptor(&self.pool.text(field.descriptor)?)
@@ -42,7 +44,7 @@ impl ClassFile<'_> {
             let mut read = FieldShape::new(self.pool.text(field.name)?, type_name);
             // An obfuscator may name a class `int`; only the descriptor tells it from the primitive.
             if self.pool.raw_text(field.descriptor)?.len() > 1 {
-                read.kind = crate::shape::ValueKind::Reference;
+                read.kind = ValueKind::Reference;
             }
             shape.fields.push(FieldShape { volatile: field.flags & ACC_VOLATILE != 0, contention, ..read });
         }

@@ -192,11 +192,12 @@ impl<'a, 't> Analysis<'a, 't> {
         let inner_parent = declared.enclosing.filter(|&parent| unit.classes[parent].is_inner);
         let mut irregular = needs.irregular || (site.in_prologue && inner_parent.is_some());
         // To the code in a constructor the enclosing instance is a parameter, and it is always captured.
-        if site.in_constructor && !self.release.javac_lowers_before_lambdas() {
-            if let Some(outer) = inner_parent.and_then(|parent| unit.classes[parent].enclosing) {
-                add(format!("val${}", outer_field_name(unit, outer)), unit.classes[outer].name.clone());
-                irregular |= site.in_lambda || declared.flavor != Flavor::Anonymous;
-            }
+        if site.in_constructor
+            && !self.release.javac_lowers_before_lambdas()
+            && let Some(outer) = inner_parent.and_then(|parent| unit.classes[parent].enclosing)
+        {
+            add(format!("val${}", outer_field_name(unit, outer)), unit.classes[outer].name.clone());
+            irregular |= site.in_lambda || declared.flavor != Flavor::Anonymous;
         }
         for Capture { variable, certainty, .. } in needs.captures {
             let name = &variable.name;

@@ -4,7 +4,7 @@ use super::annotations::{ContendedReader, lombok_caveat};
 use super::hidden::Analysis;
 use super::types::{File, Types};
 use super::unit::{ClassIndex, Flavor};
-use crate::shape::model::is_java_package;
+use crate::shape::model::{EVENT_FIELDS, is_java_package};
 use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
 use crate::vm::Release;
 
@@ -35,6 +35,8 @@ fn declared_shape<'a>(types: &mut Types<'a>, file: File<'a>, index: ClassIndex, 
         let contention = contended.read(&field.name, &field.annotations);
         if field.is_static {
             shape.contended_static |= contention.is_some();
+            let is_long = field.declared.name == "long" && field.declared.dimensions == 0;
+            shape.has_static_event_field |= is_long && EVENT_FIELDS.contains(&field.name.as_str());
         } else {
             let plain = FieldShape::new(&field.name, types.type_name(file, &field.declared));
             shape.fields.push(FieldShape { volatile: field.volatile, contention, ..plain });
