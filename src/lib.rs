@@ -15,10 +15,12 @@ pub mod vm;
 #[doc(hidden)]
 pub mod cli;
 
+mod allocator;
 mod check;
 mod heap;
 mod input;
 mod live;
+mod parallel;
 mod paste;
 mod process;
 mod report;

@@ -57,7 +57,7 @@ pub(super) struct Args {
     #[arg(long)]
     no_fold: bool,
 
-    /// The form of the result
+    /// The output format
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
 

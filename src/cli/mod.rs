@@ -70,6 +70,7 @@ enum Outcome {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::allocator::grow_in_large_steps();
     let cli = Cli::parse_from(words::for_clap(std::env::args_os()));
     let console = Console::new(cli.color);
     match run(cli.command, &console) {

@@ -1,12 +1,12 @@
 //! Lock scenarios, and the real threads that act them out on [`crate::lock`].
 
-mod arenas;
 pub mod builtin;
 mod error;
 pub mod jit;
 mod parser;
 mod scenario;
 mod session;
+mod spawn;
 pub mod stress;
 mod worker;
 

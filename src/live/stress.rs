@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use super::arenas::small_thread;
+use super::spawn::small_thread;
 use crate::lock::{EventKind, Guard, Object, Runtime, Thread, UnsupportedVm, Wakeup};
 use crate::vm::Vm;
 

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::jit::{Optimisation, optimise};
 use super::scenario::Action;
@@ -113,7 +112,7 @@ fn mutated_scenario() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn any_text_gives_a_short_error_or_steps_that_name_only_what_exists(text in mutated_scenario()) {

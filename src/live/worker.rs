@@ -4,8 +4,8 @@ use std::io;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{JoinHandle, panicking};
 
-use super::arenas::small_thread;
 use super::scenario::Action;
+use super::spawn::small_thread;
 use crate::lock::{Event, Object, Thread, ThreadId};
 
 /// A deadlocked thread never ends, so the objects that it borrows must last as long as the process.

@@ -6,7 +6,6 @@ use std::thread::scope;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::sync::lock;
 use super::*;
@@ -235,7 +234,7 @@ fn revoking_a_running_owner_loses_no_update_with_either_barrier() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     /// Two `Thread`s take turns and never block, with guards dropped in any order.
     #[test]

@@ -14,6 +14,14 @@ pub fn json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     writeln!(out)
 }
 
+/// Writes `key` as it stands, then `value` as JSON. In a long report most of the text is keys, and
+/// this spares them the serializer's search for characters to escape.
+#[inline]
+pub fn put(out: &mut impl Write, key: &str, value: impl Serialize) -> io::Result<()> {
+    out.write_all(key.as_bytes())?;
+    Ok(serde_json::to_writer(out, &value)?)
+}
+
 /// A JSON array that is produced as it is written.
 pub struct Streamed<I>(pub I);
 

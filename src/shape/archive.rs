@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use flate2::{Decompress, FlushDecompress, Status};
+use libdeflater::{DecompressionError, Decompressor};
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
 use super::ShapeError;
@@ -43,10 +43,11 @@ impl Item {
     }
 }
 
-/// A decompressor and its buffer, which are costly to make for each entry.
+/// A decompressor and its buffer, which are costly to make for each entry. On streams as short as
+/// class files, libdeflate is much faster than the streaming decompressor that heap dumps need.
 #[derive(Default)]
 pub struct Inflater {
-    state: Option<Decompress>,
+    state: Option<Decompressor>,
     output: Vec<u8>,
 }
 
@@ -61,12 +62,10 @@ impl Inflater {
                 .map_err(|_| format!("no memory for its {size} bytes"))?;
             self.output.resize(room, 0);
         }
-        let state = self.state.get_or_insert_with(|| Decompress::new(false));
-        state.reset(false);
-        match state.decompress(input, &mut self.output[..room], FlushDecompress::Finish) {
-            Ok(Status::StreamEnd) if state.total_out() == size as u64 => Ok(&self.output[..size]),
-            Ok(_) => Err(format!("damaged: it does not inflate to the {size} bytes that it declares")),
-            Err(error) => Err(format!("damaged: {error}")),
+        match self.state.get_or_insert_with(Decompressor::new).deflate_decompress(input, &mut self.output[..room]) {
+            Ok(inflated) if inflated == size => Ok(&self.output[..size]),
+            Err(DecompressionError::BadData) => Err("damaged: it is no deflate stream".to_owned()),
+            _ => Err(format!("damaged: it does not inflate to the {size} bytes that it declares")),
         }
     }
 
@@ -121,9 +120,7 @@ impl Archive {
             CompressionMethod::DEFLATE => inflater.inflate(data, item.size() as usize)?,
             other => return Err(format!("it is compressed with {other}, which Java does not read")),
         };
-        let mut crc = flate2::Crc::new();
-        crc.update(bytes);
-        if crc.sum() == item.crc { Ok(bytes) } else { Err("damaged: its checksum is wrong".to_owned()) }
+        if libdeflater::crc32(bytes) == item.crc { Ok(bytes) } else { Err("damaged: its checksum is wrong".to_owned()) }
     }
 
     /// An entry that is itself an archive. A stored one is not copied.

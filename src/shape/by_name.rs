@@ -2,6 +2,7 @@
 
 use super::catalog::{Catalog, Located};
 use super::platform::is_core_class;
+use super::query::Query;
 use super::{ClassKind, ShapeError};
 
 /// `typed` may leave out the package, and may have `.` for `$`. Where that leaves a choice, `notes` says so.
@@ -31,7 +32,7 @@ fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeErr
 
 fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
     let wanted = typed.replace('.', "$");
-    let [own, jdk] = catalog.names(|name| name == wanted.as_bytes())?;
+    let [own, jdk] = catalog.names(Query::Exactly(&wanted))?;
     // As in source, the user's own classes come before the JDK's, and its core before the rest.
     let core = jdk.iter().filter(|name| is_core_class(name)).cloned().collect();
     let mut others: Vec<String> = jdk.iter().filter(|name| name.starts_with("java")).cloned().collect();
@@ -64,7 +65,7 @@ fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
     let is_close = |name: &[u8]| {
         name.len().abs_diff(wanted.len()) <= allowed && str::from_utf8(name).is_ok_and(|name| distance(name) <= allowed)
     };
-    let [own, jdk] = catalog.names(is_close).ok()?;
+    let [own, jdk] = catalog.names(Query::Where(&is_close)).ok()?;
     let has_like_package = |name: &String| !typed.contains('.') || strsim::damerau_levenshtein(name, typed) <= 2;
     let core = jdk.into_iter().filter(|name| is_core_class(name));
     own.into_iter().chain(core).filter(has_like_package).min_by_key(|name| distance(name))

@@ -9,9 +9,10 @@ use super::archive::Inflater;
 use super::loader::{Loader, Opened};
 use super::outline::{Access, Outline};
 use super::platform::{Platform, Stored, is_core_class};
+use super::query::Query;
 use super::source::{self, Compiled, Types};
 use super::store::Store;
-use super::{ArrayShape, ClassKind, ClassShape, OBJECT, Request, ShapeError};
+use super::{ArrayShape, ClassKind, ClassShape, Request, ShapeError};
 use crate::vm::Release;
 
 /// A class, and the input that it came from.
@@ -139,7 +140,7 @@ impl<'a> Catalog<'a> {
             ));
         }
         if sort {
-            shapes.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+            shapes.sort_by(|a, b| a.name.cmp(&b.name));
         }
         shapes.into_iter().map(|shape| Subject::Class(Located { shape, input: Some(input) })).collect()
     }
@@ -157,7 +158,6 @@ impl<'a> Catalog<'a> {
                 let (shapes, note) = self.platform.module(module)?;
                 self.notes.extend(note);
                 self.has_collection = true;
-                let shapes = shapes.into_iter().map(|shape| self.vouch_for(shape)).collect();
                 Ok(self.add_shapes(input, shapes, true))
             }
             Request::Path(_) => Ok(Vec::new()),
@@ -186,7 +186,7 @@ impl<'a> Catalog<'a> {
 
     fn find_elsewhere(&self, name: &str) -> Result<Option<Arc<ClassShape>>, ShapeError> {
         if let Some(shape) = self.platform.shape(name)? {
-            return Ok(Some(self.vouch_for(shape)));
+            return Ok(Some(shape));
         }
         let Some(stored) = self.class_file(name) else { return Ok(self.class_path_sources.get(name).cloned()) };
         let (shape, _) = stored.read(&mut Inflater::default(), |class| class.shape(self.release))?;
@@ -200,24 +200,10 @@ impl<'a> Catalog<'a> {
         listed.or_else(|| self.loader.linked().iter().find_map(find)).map(Stored::Entry)
     }
 
-    /// Says so at a JDK class that is taken from another release.
-    fn vouch_for(&self, mut shape: ClassShape) -> Arc<ClassShape> {
-        let never_has_fields = matches!(shape.name.as_str(), OBJECT | "java.lang.Record" | "java.lang.Number");
-        if let Some(other) =
-            self.platform.builtin_release().filter(|&built_in| built_in != self.release && !never_has_fields)
-        {
-            let release = self.release;
-            shape.caveats.push(format!(
-                "no JDK {release} is at hand, so its fields are JDK {other}'s; --java-home gives JDK {release}'s own"
-            ));
-        }
-        Arc::new(shape)
-    }
-
-    /// The binary names of all known classes whose name without the package passes `test`:
+    /// The binary names of all known classes that match:
     /// those of the inputs and the class path, and those of the JDK.
-    pub(super) fn names(&self, test: impl Fn(&[u8]) -> bool) -> Result<[Vec<String>; 2], ShapeError> {
-        let passes = |name: &&str| test(name.rsplit(['.', '/']).next().unwrap_or(name).as_bytes());
+    pub(super) fn names(&self, query: Query) -> Result<[Vec<String>; 2], ShapeError> {
+        let passes = |name: &&str| query.matches(name.as_bytes());
         let read =
             self.inputs.iter().chain([&self.class_path_sources]).flat_map(|classes| classes.keys().map(String::as_str));
         let listed = self
@@ -229,7 +215,7 @@ impl<'a> Catalog<'a> {
         let mut own: Vec<String> = read.chain(listed).filter(passes).map(|name| name.replace('/', ".")).collect();
         own.sort();
         own.dedup();
-        Ok([own, self.platform.names(&test)?])
+        Ok([own, self.platform.names(query)?])
     }
 
     /// Where a class that was not found could come from.
@@ -264,7 +250,7 @@ impl Compiled for Catalog<'_> {
     }
 
     fn core_class(&self, simple_name: &str) -> Option<String> {
-        let mut names = self.platform.names(|name| name == simple_name.as_bytes()).ok()?;
+        let mut names = self.platform.names(Query::Exactly(simple_name)).ok()?;
         names.retain(|name| {
             is_core_class(name) && self.platform.outline(name).is_some_and(|outline| outline.access == Access::Open)
         });

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::archive::Inflater;
 use super::boot_jar::BootJar;
@@ -11,10 +12,12 @@ use super::class_file::{self, ClassFile};
 use super::entry::Entry;
 use super::image::{BASE_MODULE, Image, Resource};
 use super::jdk::Storage;
-use super::model::is_java_package;
+use super::model::{OBJECT, is_java_package};
 use super::outline::Outline;
-use super::{ClassShape, Jdk, ShapeError, parallel};
+use super::query::Query;
+use super::{ClassShape, Jdk, ShapeError};
 use crate::input;
+use crate::parallel;
 use crate::vm::Release;
 
 /// How many class files a thread takes at a time.
@@ -96,10 +99,10 @@ impl Platform {
         if let Classes::Builtin(builtin) = &self.classes { Some(builtin.release) } else { None }
     }
 
-    pub(super) fn shape(&self, name: &str) -> Result<Option<ClassShape>, ShapeError> {
+    pub(super) fn shape(&self, name: &str) -> Result<Option<Arc<ClassShape>>, ShapeError> {
         match &self.classes {
-            Classes::Builtin(builtin) => Ok(builtin.find(name)),
-            _ => self.with_class(name, |class| shape_of(class, self.release, &mut Inflater::default())),
+            Classes::Builtin(builtin) => Ok(builtin.find(name).map(|shape| self.vouched(shape))),
+            _ => self.with_class(name, |class| shape_of(class, self.release, &mut Inflater::default()).map(Arc::new)),
         }
     }
 
@@ -110,15 +113,15 @@ impl Platform {
         }
     }
 
-    /// The binary names of the classes whose name without the package passes `test`, sorted.
-    pub(super) fn names(&self, test: impl Fn(&[u8]) -> bool) -> Result<Vec<String>, ShapeError> {
-        let passes = |name: &[u8]| test(&name[memchr::memrchr2(b'.', b'/', name).map_or(0, |end| end + 1)..]);
+    /// The binary names of the classes that match, sorted.
+    pub(super) fn names(&self, query: Query) -> Result<Vec<String>, ShapeError> {
+        let passes = |name: &[u8]| query.matches(name);
         let mut names: Vec<String> = match &self.classes {
             Classes::Builtin(builtin) => {
                 builtin.names().filter(|name| passes(name.as_bytes())).map(str::to_owned).collect()
             }
             Classes::Image(image) => image
-                .classes_named(&test)
+                .classes_named(query)
                 .into_iter()
                 .map(|found| Stored::Resource(image, found).binary_name())
                 .collect(),
@@ -131,7 +134,7 @@ impl Platform {
     }
 
     /// Every class of a module, and what a person should know about that list.
-    pub(super) fn module(&self, module: &str) -> Result<(Vec<ClassShape>, Option<String>), ShapeError> {
+    pub(super) fn module(&self, module: &str) -> Result<(Vec<Arc<ClassShape>>, Option<String>), ShapeError> {
         let refuse = |cause: String| Err(ShapeError::new(format_args!("module {module}"), cause));
         let entries;
         let (stored, note): (Vec<Stored>, _) = match &self.classes {
@@ -152,15 +155,31 @@ impl Platform {
                     "no JDK {} is at hand, so only java.base's java.* classes are shown; --java-home gives all",
                     self.release
                 );
-                return Ok((builtin.names().filter_map(|name| builtin.find(name)).collect(), Some(note)));
+                return Ok((
+                    builtin.names().filter_map(|name| self.vouched(builtin.find(name)?).into()).collect(),
+                    Some(note),
+                ));
             }
             Classes::Builtin(_) => {
                 return refuse(format!("only java.base is built in; give a JDK {} with --java-home", self.release));
             }
         };
         let release = self.release;
-        let shapes = parallel::map(&stored, CLASS_BATCH, |class, inflater| shape_of(*class, release, inflater));
+        let shapes =
+            parallel::map(&stored, CLASS_BATCH, |class, inflater| shape_of(*class, release, inflater).map(Arc::new));
         Ok((shapes.into_iter().collect::<Result<_, _>>()?, note))
+    }
+
+    /// Says so at a built-in class that is taken from another release.
+    fn vouched(&self, mut shape: ClassShape) -> Arc<ClassShape> {
+        let never_has_fields = matches!(shape.name.as_str(), OBJECT | "java.lang.Record" | "java.lang.Number");
+        if let Some(other) = self.builtin_release().filter(|&built_in| built_in != self.release && !never_has_fields) {
+            let release = self.release;
+            shape.caveats.push(format!(
+                "no JDK {release} is at hand, so its fields are JDK {other}'s; --java-home gives JDK {release}'s own"
+            ));
+        }
+        Arc::new(shape)
     }
 
     fn with_class<T>(
@@ -216,7 +235,7 @@ impl Jdk {
     #[doc(hidden)]
     pub fn shape_table(&self) -> Result<String, ShapeError> {
         let platform = Platform::installed(self)?;
-        let mut wanted = platform.names(|_| true)?;
+        let mut wanted = platform.names(Query::Where(&|_| true))?;
         wanted.retain(|name| is_core_class(name) && !name.ends_with("package-info"));
         let mut lines = BTreeMap::new();
         while let Some(name) = wanted.pop() {

@@ -10,7 +10,8 @@ use encoding_rs::Encoding;
 use super::container::{Container, SourceFile};
 use super::platform::{CLASS_BATCH, Stored};
 use super::source::{self, Unit};
-use super::{ClassShape, ShapeError, parallel};
+use super::{ClassShape, ShapeError};
+use crate::parallel;
 use crate::vm::Release;
 
 const SOURCE_BATCH: usize = 4;

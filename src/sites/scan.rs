@@ -7,8 +7,9 @@ use super::instruction::MONITORENTER;
 use super::model::{ClassSites, Kind, Locked, LockedKind, MethodSites, Place, Site};
 use super::{exits, operands};
 use crate::input;
+use crate::parallel;
 use crate::shape::class_file::{ACC_STATIC, ClassFile, ClassFileError, MemberInfo, Result};
-use crate::shape::{ClassPattern, Container, Entry, Inflater, ShapeError, parallel};
+use crate::shape::{ClassPattern, Container, Entry, Inflater, ShapeError};
 use crate::vm::Release;
 
 const ACC_SYNCHRONIZED: u16 = 0x0020;

@@ -7,11 +7,10 @@ use std::io::{self, Write};
 use std::sync::mpsc;
 use std::thread;
 
-use serde::Serialize;
 use serde_json::json;
 
 use crate::paste::{Decoded, Entry, Reading, Verdict};
-use crate::report::data::{Hex, Streamed};
+use crate::report::data::{Hex, Streamed, put};
 use crate::vm::Bits;
 
 /// The headers that one thread writes at a time.
@@ -92,13 +91,6 @@ fn fields(out: &mut impl Write, readings: &[Reading]) -> io::Result<()> {
     put(out, r#","class_id":"#, Reading::agreed(readings, |it| it.header.class_id))?;
     let class_word = Reading::agreed(readings, |it| it.class_word);
     put(out, r#","class_word":"#, class_word.map(|it| Hex::word(it.value, it.bits)))
-}
-
-/// Writes `lead` as it stands, then `value`.
-#[inline(always)]
-fn put(out: &mut impl Write, lead: &str, value: impl Serialize) -> io::Result<()> {
-    out.write_all(lead.as_bytes())?;
-    Ok(serde_json::to_writer(out, &value)?)
 }
 
 /// Writes objects of an array from index `start` on. `members` writes what is inside each.

@@ -3,116 +3,96 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::json;
 
 use crate::layout::{Content, Gap, PlacedField};
-use crate::report::data::{self, Streamed};
+use crate::parallel;
+use crate::report::data::{self, Streamed, put};
 use crate::survey::Object;
-use crate::survey::cache_line::CacheLine;
+use crate::survey::cache_line::{CacheLine, Neighbours};
 use crate::survey::comparison::{Comparison, Row};
 use crate::vm::Vm;
 
-#[derive(Serialize)]
-struct Layouts<'a, C> {
-    vm: &'a Vm,
-    classes: C,
-    errors: &'a [String],
-}
-
-#[derive(Serialize)]
-struct ClassJson<'a> {
-    name: &'a str,
-    size: u64,
-    header: u64,
-    data: u64,
-    padding: u64,
-    shed: Option<u64>,
-    elements_offset: Option<u64>,
-    fields: Vec<FieldJson<'a>>,
-    gaps: Vec<GapJson>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shared_lines: Option<Vec<SharedLineJson<'a>>>,
-    notes: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct FieldJson<'a> {
-    owner: &'a str,
-    name: &'a str,
-    r#type: &'a str,
-    offset: u64,
-    size: u64,
-    volatile: bool,
-    injected: bool,
-}
-
-#[derive(Serialize)]
-struct GapJson {
-    offset: u64,
-    size: u64,
-    cause: &'static str,
-}
-
-#[derive(Serialize)]
-struct SharedLineJson<'a> {
-    fields: [&'a str; 2],
-    shared: u64,
-    placements: u64,
-}
+/// A batch of classes has at most this many bytes of fields, which bounds its JSON.
+const BATCH_BYTES: u64 = 64 << 10;
+const BATCHES_AT_ONCE: usize = 32;
 
 pub fn layouts(
-    out: impl Write,
+    mut out: impl Write,
     vm: &Vm,
     objects: &[&Object],
     line: Option<CacheLine>,
     errors: &[String],
 ) -> io::Result<()> {
-    data::json(out, &Layouts { vm, classes: Streamed(objects.iter().map(|object| class(object, vm, line))), errors })
+    let out = &mut out;
+    put(out, r#"{"vm":"#, vm)?;
+    out.write_all(br#","classes":["#)?;
+    // Writing JSON is a third of the run, so batches are prepared on every core, a few at a time.
+    let widest = objects.iter().map(|object| object.footprint().data).max().unwrap_or(0);
+    let batches: Vec<_> = objects.chunks((BATCH_BYTES / widest.max(1)).clamp(1, 64) as usize).collect();
+    let prepare = |batch: &&[&Object], text: &mut Vec<u8>| {
+        text.clear();
+        separated(text, batch.iter(), |text, object| class(text, object, vm, line)).map(|()| text.clone())
+    };
+    let prepared = batches.chunks(BATCHES_AT_ONCE).flat_map(|round| parallel::map(round, 1, prepare));
+    separated(out, prepared, |out, text| out.write_all(&text?))?;
+    put(out, r#"],"errors":"#, errors)?;
+    writeln!(out, "}}")
 }
 
-fn class<'a>(object: &'a Object, vm: &Vm, line: Option<CacheLine>) -> ClassJson<'a> {
+fn separated<W: Write, T>(
+    out: &mut W,
+    items: impl Iterator<Item = T>,
+    mut write: impl FnMut(&mut W, T) -> io::Result<()>,
+) -> io::Result<()> {
+    items.enumerate().try_for_each(|(at, item)| out.write_all(&b","[..at.min(1)]).and_then(|()| write(out, item)))
+}
+
+fn class(out: &mut Vec<u8>, object: &Object, vm: &Vm, line: Option<CacheLine>) -> io::Result<()> {
     let (regions, footprint) = (object.regions(), object.footprint());
-    let (mut fields, mut gaps) = (Vec::with_capacity(regions.len()), Vec::new());
-    for region in regions {
-        match region.content {
-            Content::Field(PlacedField { owner, shape, offset, size }) => {
-                let (volatile, injected) = (shape.volatile, shape.injected);
-                fields.push(FieldJson {
-                    owner,
-                    name: &shape.name,
-                    r#type: &shape.type_name,
-                    offset,
-                    size,
-                    volatile,
-                    injected,
-                });
-            }
-            Content::Gap(gap) => gaps.push(GapJson { offset: region.offset, size: region.size, cause: cause(gap) }),
-            _ => {}
-        }
+    put(out, r#"{"name":"#, object.name())?;
+    put(out, r#","size":"#, footprint.size)?;
+    put(out, r#","header":"#, footprint.header)?;
+    put(out, r#","data":"#, footprint.data)?;
+    put(out, r#","padding":"#, footprint.padding)?;
+    put(out, r#","shed":"#, object.bytes_to_shed())?;
+    put(out, r#","elements_offset":"#, elements_offset(object))?;
+
+    out.write_all(br#","fields":["#)?;
+    let fields = regions
+        .iter()
+        .filter_map(|region| if let Content::Field(field) = &region.content { Some(field) } else { None });
+    separated(out, fields, field)?;
+    out.write_all(br#"],"gaps":["#)?;
+    let gaps = regions
+        .iter()
+        .filter_map(|region| if let Content::Gap(gap) = region.content { Some((region, gap)) } else { None });
+    separated(out, gaps, |out, (region, gap)| {
+        put(out, r#"{"offset":"#, region.offset)?;
+        put(out, r#","size":"#, region.size)?;
+        put(out, r#","cause":"#, cause(gap))?;
+        out.write_all(b"}")
+    })?;
+    put(out, r#"],"notes":"#, object.caveats())?;
+    if let Some(line) = line {
+        let pairs = line.volatile_neighbours(&object.fields(), vm);
+        let shared_lines = pairs.iter().map(|Neighbours { first, second, sharing }| {
+            json!({"fields": [&first.shape.name, &second.shape.name], "shared": sharing.shared, "placements": sharing.placements})
+        });
+        put(out, r#","shared_lines":"#, Streamed(shared_lines))?;
     }
-    let shared_lines = line.map(|line| {
-        let pairs = line.volatile_neighbours(&object.fields(), vm).into_iter();
-        pairs
-            .map(|pair| SharedLineJson {
-                fields: [&pair.first.shape.name, &pair.second.shape.name],
-                shared: pair.sharing.shared,
-                placements: pair.sharing.placements,
-            })
-            .collect()
-    });
-    ClassJson {
-        name: object.name(),
-        size: footprint.size,
-        header: footprint.header,
-        data: footprint.data,
-        padding: footprint.padding,
-        shed: object.bytes_to_shed(),
-        elements_offset: elements_offset(object),
-        fields,
-        gaps,
-        shared_lines,
-        notes: object.caveats(),
-    }
+    out.write_all(b"}")
+}
+
+fn field(out: &mut Vec<u8>, field: &PlacedField) -> io::Result<()> {
+    put(out, r#"{"owner":"#, field.owner)?;
+    put(out, r#","name":"#, &field.shape.name)?;
+    put(out, r#","type":"#, &field.shape.type_name)?;
+    put(out, r#","offset":"#, field.offset)?;
+    put(out, r#","size":"#, field.size)?;
+    put(out, r#","volatile":"#, field.shape.volatile)?;
+    put(out, r#","injected":"#, field.shape.injected)?;
+    out.write_all(b"}")
 }
 
 fn cause(gap: Gap) -> &'static str {

@@ -14,6 +14,7 @@ use byteorder::{BigEndian, ByteOrder, LittleEndian};
 
 use super::ShapeError;
 use super::archive::Inflater;
+use super::query::Query;
 use crate::input::Contents;
 
 const MAGIC: u32 = 0xcafe_dada;
@@ -89,7 +90,7 @@ impl Image {
     /// The names of the modules, sorted.
     pub(super) fn modules(&self) -> &[String] {
         self.modules.get_or_init(|| {
-            let descriptors = self.classes_where(BASE, |name| name == b"module-info");
+            let descriptors = self.classes_where(BASE, Query::Exactly("module-info"));
             let mut modules: Vec<String> = descriptors.map(|resource| resource.module.to_owned()).collect();
             modules.sort();
             modules
@@ -97,20 +98,32 @@ impl Image {
     }
 
     pub(super) fn classes_in(&self, module: &str) -> Vec<Resource<'_>> {
-        self.classes_where(MODULE, |name| name == module.as_bytes()).collect()
+        let mut classes: Vec<_> = self.classes_where(MODULE, Query::Exactly(module)).collect();
+        // Reading in the file's order lets the kernel and the processor fetch ahead.
+        classes.sort_by_key(|class| class.offset);
+        classes
     }
 
-    /// The classes whose name without the package passes `test`.
-    pub(super) fn classes_named(&self, test: impl Fn(&[u8]) -> bool) -> Vec<Resource<'_>> {
-        self.classes_where(BASE, test).collect()
+    pub(super) fn classes_named(&self, query: Query) -> Vec<Resource<'_>> {
+        self.classes_where(BASE, query).collect()
     }
 
-    fn classes_where(&self, attribute: usize, test: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = Resource<'_>> {
+    fn classes_where(&self, attribute: usize, query: Query) -> impl Iterator<Item = Resource<'_>> {
+        let offsets: Vec<u64> = match query {
+            Query::Exactly(text) => {
+                let terminated = format!("{text}\0");
+                memchr::memmem::find_iter(&self.bytes[self.strings.clone()], &terminated).map(|at| at as u64).collect()
+            }
+            Query::Where(_) => Vec::new(),
+        };
+        let passes = move |offset: u64| match query {
+            Query::Exactly(_) => offsets.binary_search(&offset).is_ok(),
+            Query::Where(test) => self.string(offset).is_some_and(test),
+        };
         // The locations lie end to end, and reading them in that order is kinder to the cache.
         let mut stream = &self.bytes[self.locations.clone()];
         let all = std::iter::from_fn(move || read_attributes(&mut stream));
-        all.filter(move |found| self.string(found[attribute]).is_some_and(&test))
-            .filter_map(|found| self.resource(&found))
+        all.filter(move |found| passes(found[attribute])).filter_map(|found| self.resource(&found))
     }
 
     pub(super) fn read<'a>(&'a self, resource: &Resource, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {

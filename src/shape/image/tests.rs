@@ -55,7 +55,7 @@ proptest! {
     #[test]
     fn a_damaged_image_is_read_or_refused(bytes in damaged(image())) {
         let read = open(bytes).and_then(|image| {
-            let classes = image.classes_named(|_| true).into_iter().chain(image.find("java/lang/Sample"));
+            let classes = image.classes_named(Query::Where(&|_| true)).into_iter().chain(image.find("java/lang/Sample"));
             classes.map(|class| image.read(&class, &mut Inflater::default()).map(<[u8]>::len)).sum::<Result<usize, _>>()
         });
         if let Err(error) = read {

@@ -1,4 +1,4 @@
-//! Spreading independent reads over the machine's cores.
+//! Spreading independent work over the machine's cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
