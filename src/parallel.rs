@@ -1,6 +1,7 @@
 //! Spreading independent work over the machine's cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 use std::thread;
 
 const MAX_THREADS: usize = 8;
@@ -25,9 +26,19 @@ pub(crate) fn map<T: Sync, S: Default, R: Send>(
         done.collect::<Vec<(usize, Vec<R>)>>()
     };
     let mut done = thread::scope(|scope| {
-        // Where no thread can be started, this one does all of the work.
-        let others: Vec<_> =
-            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
+        let (started, starts) = mpsc::channel::<()>();
+        let spawn = |started: mpsc::Sender<()>| {
+            let run = move || {
+                drop(started);
+                worker()
+            };
+            // Where no thread can be started, this one does all of the work.
+            thread::Builder::new().spawn_scoped(scope, run).ok()
+        };
+        let others: Vec<_> = std::iter::repeat_n(started, threads - 1).filter_map(spawn).collect();
+        // A new thread may wait for this core for milliseconds. Sleeping until each has started lets
+        // it run at once, and the kernel wakes this one on a core that is idle.
+        _ = starts.recv();
         let mut done = worker();
         for other in others {
             done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -35,9 +35,9 @@ impl Job {
     }
 }
 
-/// The median times of two jobs that take turns, after one turn to warm the page cache.
+/// The median times of two jobs that take turns. A turn is a run that warms the caches, then a timed one.
 fn medians(jobs: [&Job; 2], turns: usize) -> [f64; 2] {
-    let times: Vec<[f64; 2]> = (0..=turns).map(|_| jobs.map(Job::seconds)).skip(1).collect();
+    let times: Vec<[f64; 2]> = (0..turns).map(|_| jobs.map(|job| [job.seconds(), job.seconds()][1])).collect();
     [0, 1].map(|job| {
         let mut own: Vec<f64> = times.iter().map(|turn| turn[job]).collect();
         own.sort_by(f64::total_cmp);
