@@ -50,9 +50,8 @@ pub(super) fn evaluate(rule: &ClassRule, survey: &Survey, line: CacheLine, notes
 
 fn check_fields(rule: &ClassRule, object: &Object, survey: &Survey, line: CacheLine, verdict: &mut Verdict) {
     let class = object.name();
-    let mut missing = |name: &str| {
-        verdict.mismatches.push(Mismatch::new(class, format_args!("field {name}"), "present", "no such instance field"))
-    };
+    let mut missing =
+        |name: &str| verdict.mismatches.push(Mismatch::new(class, format_args!("field {name}"), "present", "absent"));
     let mut look_up = |name: &str| {
         field(object, name).or_else(|| {
             missing(name);

@@ -71,9 +71,9 @@ enum Outcome {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     crate::allocator::grow_in_large_steps();
-    let cli = Cli::parse_from(words::for_clap(std::env::args_os()));
-    let console = Console::new(cli.color);
-    match run(cli.command, &console) {
+    let cli = words::for_clap(std::env::args_os()).map(Cli::parse_from);
+    let console = Console::new(cli.as_ref().map_or(ColorChoice::Auto, |cli| cli.color));
+    match cli.and_then(|cli| run(cli.command, &console)) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Flawed) => ExitCode::from(1),
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(console::is_closed_pipe) => ExitCode::SUCCESS,

@@ -4,8 +4,8 @@ pub mod builtin;
 mod error;
 pub mod jit;
 mod parser;
+mod runner;
 mod scenario;
-mod session;
 mod spawn;
 pub mod stress;
 mod worker;
@@ -15,5 +15,5 @@ mod tests;
 
 pub use error::ScenarioError;
 pub use parser::{MAX_TEXT, MAX_THREADS, Parser};
+pub use runner::{Outcome, Runner};
 pub use scenario::{Act, Names, Step};
-pub use session::{Outcome, Session};

@@ -11,7 +11,7 @@ use crate::lock::{Event, Object, Thread, ThreadId};
 /// A deadlocked thread never ends, so the objects that it borrows must last as long as the process.
 pub(super) type Target = &'static Object<()>;
 
-/// What the session hears, in the order in which it happened.
+/// What the runner hears, in the order in which it happened.
 pub(super) enum Message {
     Event(Event),
     Done(ThreadId),
@@ -42,7 +42,7 @@ impl Worker {
     }
 }
 
-/// Tells of a panic, so that the session never waits for a thread that is gone.
+/// Tells of a panic, so that the runner never waits for a thread that is gone.
 struct Reporter(Sender<Message>);
 
 impl Drop for Reporter {
@@ -54,7 +54,7 @@ impl Drop for Reporter {
 }
 
 fn serve(thread: &Thread, orders: &Receiver<(Action, Target)>, reporter: &Reporter) {
-    const CHECKED: &str = "the session orders only what a thread may do";
+    const CHECKED: &str = "the runner orders only what a thread may do";
     let mut guards = Vec::new();
     for (action, object) in orders {
         match action {

@@ -130,6 +130,8 @@ pub(super) struct Findings<'a> {
     pub text: &'a str,
     /// Whether the user has named a VM with compact headers.
     pub expects_compact: bool,
+    /// Whether the user has named a 32-bit VM.
+    pub expects_32_bits: bool,
     pub frame: Frame,
     pub banners: Vec<(Place, Banner)>,
     /// The releases that `java -version` or a command line names, each with its first line.

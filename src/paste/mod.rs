@@ -41,7 +41,8 @@ use refusal::Refusals;
 use shape::Kind;
 use text::Place;
 
-use crate::vm::{VmError, VmSpec};
+use crate::mark::{MarkFormat, Part};
+use crate::vm::{Bits, VmError, VmSpec};
 
 /// The headers of one input. There is always a header or a problem.
 pub struct Decoded<'a> {
@@ -64,6 +65,7 @@ pub fn decode<'a>(text: &'a str, spec: &VmSpec) -> Result<Decoded<'a>, VmError> 
     let candidates = Candidates::new(spec)?;
     let expects_compact = candidates.shared(candidates.plainest(candidates.all()), Kind::of) == Some(Kind::Compact);
     let mut found = Findings::new(text, expects_compact);
+    found.expects_32_bits = spec.bits == Some(Bits::B32);
     if u32::try_from(text.len()).is_ok() {
         forms::scan(&mut found);
     } else {
@@ -138,6 +140,17 @@ impl<'a> Decoded<'a> {
         let widened = || candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
         let mut labels = self.labels.lock().unwrap_or_else(PoisonError::into_inner);
         labels.entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
+    }
+
+    /// The VMs that keep the hash where `reading.format` does, if others read the word alike and keep it elsewhere.
+    pub fn vm_of_format(&self, reading: &Reading) -> Option<String> {
+        let (candidates, state) = (&self.inference.candidates, reading.header.state);
+        let hash_shift =
+            |format: MarkFormat| format.segments(state).into_iter().find(|it| it.part == Part::Hash).map(|it| it.shift);
+        let drawn = hash_shift(reading.format);
+        let all = candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
+        let alike = all & candidates.select(|vm| hash_shift(MarkFormat::of(vm)) == drawn);
+        (candidates.releases(alike) != candidates.releases(all)).then(|| candidates.label(alike))
     }
 
     /// The option that chooses among an entry's readings.

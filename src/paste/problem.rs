@@ -78,6 +78,11 @@ pub enum Cause {
     ByteCount(usize),
     #[error("this may be a mark, or the class word of the one before it; put an empty line before a mark")]
     MarkOrClass,
+    #[error(
+        "these 32-bit numbers may be the halves of one 64-bit mark; write it as one 0x word, or give --bits 32 if \
+         each is a mark"
+    )]
+    Halves,
     #[error("{0:#018x} may be an address and not a mark; if it is a mark, write 'mark' before it or give it alone")]
     MarkOrAddress(u64),
     #[error("no object starts at {0:#x}, which is not a multiple of 8; dump from the object's own address")]

@@ -106,6 +106,7 @@ const LOOKALIKES: &[&str] = &[
 const OLD_NAMES: &[(&str, &str)] = &[
     ("UseCompressedKlassPointers", "UseCompressedClassPointers"),
     ("UseCompactHeaders", "UseCompactObjectHeaders"),
+    ("UseCompressedPointers", "UseCompressedOops"),
     ("ObjectAlignment", "ObjectAlignmentInBytes"),
 ];
 
@@ -225,12 +226,14 @@ fn nearest(name: &str) -> Option<&'static Definition> {
         return None;
     }
     let name = OLD_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new).to_ascii_lowercase();
+    // Every real flag that starts like this is in the tables above.
+    let is_surely_a_miss = name.starts_with("usecompress") || name.starts_with("usecompact");
     let distances = DEFINITIONS.iter().filter_map(|known| {
         let spelling = known.name.to_ascii_lowercase();
         let whole = strsim::damerau_levenshtein(&name, &spelling);
         let distance =
             spelling.strip_prefix("use").map_or(whole, |bare| whole.min(strsim::damerau_levenshtein(&name, bare)));
-        (distance <= (spelling.len() / 6).clamp(1, 3)).then_some((distance, known))
+        (is_surely_a_miss || distance <= (spelling.len() / 6).clamp(1, 3)).then_some((distance, known))
     });
     distances.min_by_key(|(distance, _)| *distance).map(|(_, known)| known)
 }

@@ -153,6 +153,9 @@ pub(crate) fn launcher_option_words(word: &str) -> usize {
         "--enable-preview",
     ];
     const WITH_VALUE: &[&str] = &[
+        "-cp",
+        "-classpath",
+        "-jar",
         "--add-opens",
         "--add-exports",
         "--add-modules",

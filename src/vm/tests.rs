@@ -50,6 +50,8 @@ fn mistakes_are_errors_that_name_the_cure() {
         ("17 -XX:-CompressedOops", "'-XX:-UseCompressedOops'"),
         ("17 -XX-UseCompressedOops", "'-XX:-UseCompressedOops'"),
         ("17 -XX:+ObjectAlignmentInBytes=16", "'-XX:ObjectAlignmentInBytes=16'"),
+        ("25 -XX:+UseCompressedObjectHeaders", "'-XX:+UseCompactObjectHeaders'"),
+        ("17 -XX:-UseCompressedPointers", "'-XX:-UseCompressedOops'"),
         ("17 -XMX40g", "'-Xmx40g'"),
         ("17 -Xmx40gb", "a size such as"),
         ("17 -XX:ObjectAlignmentInBytes=24", "power of two"),

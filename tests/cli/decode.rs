@@ -198,3 +198,9 @@ fn reports_fit_80_columns() {
         assert!(report.lines().all(|line| line.chars().count() <= 80), "{report}");
     }
 }
+
+#[test]
+fn a_diagram_says_whose_hash_bits_it_marks_where_releases_differ() {
+    oopscope(&["decode", "0x0000000000000001"]).exits(0).prints("marked as on JDK 8-23");
+    assert!(!oopscope(&["decode", "0x0000000000000001", "--jdk", "25"]).exits(0).stdout.contains("marked as on"));
+}

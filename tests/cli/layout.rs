@@ -115,6 +115,8 @@ fn a_production_command_line_can_be_pasted() {
     oopscope(&[&["layout", "--jdk", "11"], &flags[..], &["Object"]].concat())
         .exits(0)
         .prints("no compressed oops, 16-byte header");
+    oopscope(&["layout", "-cp", "layouts", "-jar", JAR]).exits(0).prints("samples.Samples");
+    oopscope(&["layout", "Object", "-jdk", "17"]).exits(2).says("'--jdk'");
     oopscope(&["layout", "Object", "-XX:-UseCompressedOop"]).exits(2).says("did you mean '-XX:-UseCompressedOops'?");
     oopscope(&["layout", "Object", "--jdk", "21", "-XX:+UseCompactObjectHeaders"]).exits(2).says("from JDK 24");
 }

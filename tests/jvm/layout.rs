@@ -79,6 +79,11 @@ fn hidden_fields_are_those_of_each_javac() {
         probe.compile(repo(SAMPLES).to_str().unwrap(), &folder.path(""));
         probe.assert_exact(&folder.path(""), &[SAMPLES], "");
     }
+    for name in ["21", "25"] {
+        let (probe, folder, modern) = (Probe::new(name), Folder::new(), "fixtures/layout/Modern.java");
+        probe.compile(repo(modern).to_str().unwrap(), &folder.path(""));
+        probe.assert_exact(&folder.path(""), &[modern], "");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use super::source::Source;
 use super::{Args, Format, choose_vm};
 use crate::cli::Console;
-use crate::live::{Act, Parser, ScenarioError, Session, Step, jit};
+use crate::live::{Act, Parser, Runner, ScenarioError, Step, jit};
 use crate::report::live::{JolReport, JsonReport, Opening, ScenarioReport, TableOptions, TableReport};
 use crate::vm::Vm;
 
@@ -44,7 +44,7 @@ impl<'a> Play<'a> {
             }
         }
         let (vm, is_scenarios_own) = choose_vm(self.args, self.parser.vm.as_ref(), &self.source.name, self.console)?;
-        let mut session = Session::new(&vm)?;
+        let mut runner = Runner::new(&vm)?;
         if steps.iter().all(is_remark) {
             self.console.note(format_args!("{} has no steps", self.source.name));
         }
@@ -62,11 +62,11 @@ impl<'a> Play<'a> {
         let opening = Opening { vm: &vm, names: &self.parser.names, last_line, removed: removed.as_deref() };
         let mut report = self.begin_report(&opening)?;
 
-        let result = self.play_all(&mut session, &mut *report, steps);
+        let result = self.play_all(&mut runner, &mut *report, steps);
         let finished = report.finish(result.as_ref().err().map(|error| format!("{error:#}")).as_deref());
         result?;
         finished?;
-        let mut unfinished = session.unfinished(&self.parser.names);
+        let mut unfinished = runner.unfinished(&self.parser.names);
         unfinished
             .by_ref()
             .take(NAMED_AT_END)
@@ -79,8 +79,8 @@ impl<'a> Play<'a> {
 
     /// Runs the scenario unseen, so that an optimisation cannot hide a mistake in it.
     fn rehearse(&self, vm: &Vm, steps: &[Step]) -> Result<()> {
-        let (mut session, names) = (Session::new(vm)?, &self.parser.names);
-        let run = |step| session.run(step, names).and_then(|_| session.check_for_deadlock(names));
+        let (mut runner, names) = (Runner::new(vm)?, &self.parser.names);
+        let run = |step| runner.run(step, names).and_then(|_| runner.check_for_deadlock(names));
         steps.iter().try_for_each(run).or_else(|error| self.refuse(error))
     }
 
@@ -97,13 +97,13 @@ impl<'a> Play<'a> {
         })
     }
 
-    fn play_all(&mut self, session: &mut Session, report: &mut dyn ScenarioReport, first: Vec<Step>) -> Result<()> {
+    fn play_all(&mut self, runner: &mut Runner, report: &mut dyn ScenarioReport, first: Vec<Step>) -> Result<()> {
         let mut next = Some(first);
         while let Some(steps) = next {
             let names = &self.parser.names;
             for step in &steps {
-                let verdict = match session.run(step, names) {
-                    Ok(outcome) => report.step(step, &outcome, names).map(|()| session.check_for_deadlock(names))?,
+                let verdict = match runner.run(step, names) {
+                    Ok(outcome) => report.step(step, &outcome, names).map(|()| runner.check_for_deadlock(names))?,
                     Err(error) => Err(error),
                 };
                 if let Err(error) = verdict {

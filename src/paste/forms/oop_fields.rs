@@ -72,7 +72,9 @@ fn field_value<'t>(at: Cursor<'t>, text: &str) -> Option<Cursor<'t>> {
         Some(value) => value,
         // jhsdb's `{0} :392050833673` gives the field's offset first.
         None if at.is("0") && at.gap.has(Gap::BRACKET) => at.next(),
-        None => at,
+        // `sizeof(obj->_mark)` is no mark.
+        None if at.gap.has(Gap::CLOSE) => at,
+        None => inner,
     };
     let is_assigned = value.gap.has(Gap::COLON | Gap::EQUALS) && !value.gap.has(Gap::DOLLAR | Gap::PROSE);
     // Prose says "_mark: 8 bytes", in English or Chinese.

@@ -8,7 +8,9 @@ use crate::paste::findings::{Findings, Footing, Sighting, Source};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
 use crate::paste::shape::Shape;
-use crate::paste::text::{Cursor, Place};
+use crate::paste::text::{Cursor, Gap, Place};
+
+const MOST_GROUPS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Words {
@@ -43,6 +45,9 @@ impl Words {
         if !is_hex || (found.has_firm() && (at.len() < 16 || found.left_out.is_some())) {
             return None;
         }
+        if let Some(end) = self.read_groups(at, found) {
+            return Some(end);
+        }
         let after = found.text.get(at.place.at as usize + at.len() + if at.is_prefixed() { 2 } else { 0 }..);
         let is_elided = after.is_some_and(|after| after.starts_with("..") || after.starts_with('…'));
         let value = at.hex().filter(|_| at.len() == 16 || !is_elided)?;
@@ -62,6 +67,35 @@ impl Words {
             self.seen.push(Word { sighting, digits: at.len(), is_prefixed: at.is_prefixed(), label, beside, below });
         }
         Some(at.next())
+    }
+
+    /// One word in groups of digits, as in `0x0000 0075 828a 0f01`, or two halves side by side.
+    fn read_groups<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        if !at.is_prefixed() || at.len() > 8 || found.has_firm() || (found.expects_32_bits && at.len() == 8) {
+            return None;
+        }
+        // A number before a colon is the address of a dump's line.
+        let is_group = |next: &Cursor| {
+            !next.next().gap.has(Gap::COLON)
+                && next.is_number()
+                && next.len() == at.len()
+                && next.gap.is_plain_in_line()
+        };
+        let groups: Vec<Cursor> = at.next().onward(MOST_GROUPS).take_while(is_group).collect();
+        let (last, digits) = (*groups.last()?, at.len() * (1 + groups.len()));
+        let value = groups.iter().fold(at.append_to(0, 4), |value, group| group.append_to(value, 4));
+        let label = Label::of_hex(at, value, found.text);
+        if digits == 16 && groups.iter().all(|group| !group.is_prefixed()) {
+            let sighting = Sighting::new(at.place, value, Shape::Word64);
+            self.seen.push(Word { sighting, digits, is_prefixed: true, label, beside: false, below: false });
+        } else if label == Label::Mark || at.label().is_none() {
+            found.refuse(
+                Footing::Loose,
+                at.place,
+                if at.len() == 8 { Cause::Halves } else { Cause::HexDigits(digits) },
+            );
+        }
+        Some(last.next())
     }
 
     pub(super) fn finish(mut self, is_all_numbers: bool, found: &mut Findings) {
@@ -104,6 +138,11 @@ impl Words {
             {
                 // The class row of JOL's VALUE column.
                 found.leave_out(place.line);
+            } else if word.digits == 8
+                && !found.expects_32_bits
+                && next.is_some_and(|next| next.digits == 8 && next.below)
+            {
+                return found.refuse(Footing::Loose, place, Cause::Halves);
             } else if word.beside && !likelihood::is_unmistakable(value) {
                 found.refuse(Footing::Loose, place, Cause::MarkOrClass);
             } else if next.is_some_and(|next| next.beside) && !likelihood::is_no_address(value) {

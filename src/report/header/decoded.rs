@@ -40,6 +40,14 @@ fn write_entry(out: &mut dyn Write, width: usize, decoded: &Decoded, entry: &Ent
             writeln!(out, "  {} {}", paint("Class word:", palette::QUIET), Hex::word(class.value, class.bits))?;
         }
         write_diagram(out, width, reading.word, &reading.header, &reading.format, reading.thread_name)?;
+        if let Some(drawn) = decoded.vm_of_format(reading) {
+            paragraph(
+                out,
+                width,
+                "  ",
+                &format!("The hash bits are marked as on {drawn}; the other releases keep them elsewhere."),
+            )?;
+        }
     }
     let choice = entry
         .only()

@@ -261,6 +261,10 @@ impl<'t> Walk<'t, '_> {
         if class.field_names.insert(field.name.clone(), class.fields.len()).is_some() {
             return Err(Fault::at(node, format!("field {} is declared twice", field.name)));
         }
+        if class.flavor == Flavor::Record && !field.is_static {
+            let accessor = Method { access: Access::Open, is_static: false, annotations: Vec::new() };
+            class.methods.entry(field.name.clone()).or_default().push(accessor);
+        }
         class.fields.push(field);
         Ok(())
     }
@@ -283,6 +287,13 @@ impl<'t> Walk<'t, '_> {
         }
         self.open_scope();
         self.type_parameters(node);
+        if node.kind() == "compact_constructor_declaration" {
+            let components = self.unit.classes[context.class].fields.iter().filter(|field| !field.is_static);
+            for (name, declared) in Vec::from_iter(components.map(|field| (field.name.clone(), field.declared.clone())))
+            {
+                self.bind_variable(name, Some(declared), Initializer::Computed, context);
+            }
+        }
         self.visit(
             ["parameters", "body"].into_iter().filter_map(|name| node.child_by_field_name(name)),
             context.at(site),

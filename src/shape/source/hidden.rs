@@ -47,8 +47,10 @@ impl<'a, 't> Analysis<'a, 't> {
         match &used.target {
             Target::Variable(name) | Target::Method(name) => {
                 let is_method = matches!(used.target, Target::Method(_));
-                let Some((referent, certainty)) = self.types.referent(self.file, used.scope, name, is_method) else {
-                    return;
+                let Some((referent, certainty)) =
+                    self.types.referent(self.file, used.scope, used.position, name, is_method)
+                else {
+                    return self.account_for_unknown(used, name, is_method);
                 };
                 let (Referent::Member(owner, _) | Referent::Local(_, &Variable { owner, .. })) = referent;
                 if owner == used.class {
@@ -75,6 +77,21 @@ impl<'a, 't> Analysis<'a, 't> {
                     self.construct(used, created);
                 }
             }
+        }
+    }
+
+    /// A name that nothing declares may be inherited from a missing class, or be a generated method.
+    fn account_for_unknown(&mut self, used: &Use, name: &str, is_method: bool) {
+        let unit = self.file.unit;
+        if self.types.statically_imported(self.file, name, is_method).is_some()
+            || (!is_method && name.starts_with(char::is_uppercase))
+        {
+            return;
+        }
+        let incomplete = unit.outwards(used.class).skip(1).find(|&class| !self.types.ancestors(self.file.id(class)).1);
+        let generated = unit.classes[used.class].enclosing.filter(|_| is_method);
+        if let Some(outer) = incomplete.or(generated) {
+            self.reach(used, outer, Certainty::Maybe);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
-use super::unit::{Bound, ClassIndex, Initializer, Scope, TypeRef, Variable};
+use super::unit::{Bound, ClassIndex, Extent, Initializer, Scope, TypeRef, Variable};
 use crate::shape::outline::{Access, Storage};
 
 /// How many names may be followed to learn whether one variable is a constant.
@@ -58,23 +58,31 @@ impl<'a> Types<'a> {
         &mut self,
         file: File<'a>,
         scope: Scope,
+        position: usize,
         name: &str,
         is_method: bool,
     ) -> Option<(Referent<'a>, Certainty)> {
         let mut certainty = Certainty::Yes;
-        let mut pattern: Option<Referent> = None;
+        let (mut pattern, mut in_own_class): (Option<Referent>, _) = (None, true);
         for (at, bound) in file.unit.visible(scope) {
             let found = match bound {
-                Bound::Variable(variable) if !is_method && variable.name == name => {
-                    if variable.is_pattern {
+                Bound::Variable(variable) if !is_method && variable.name == name => match variable.extent {
+                    Extent::Until(end) if position >= end => continue,
+                    Extent::Block | Extent::Until(_) => Referent::Local(at, variable),
+                    // One of the class's own is no capture, but what it may fail to hide could be.
+                    Extent::Unsure if in_own_class => {
+                        certainty = Certainty::Maybe;
+                        continue;
+                    }
+                    Extent::Unsure => {
                         pattern.get_or_insert(Referent::Local(at, variable));
                         continue;
                     }
-                    Referent::Local(at, variable)
-                }
+                },
                 Bound::Body(class) => match self.member(file.id(*class), name, is_method) {
                     Ok(found) => Referent::Member(*class, found),
                     Err(is_absent) => {
+                        in_own_class = false;
                         if !is_absent && pattern.is_none() {
                             certainty = Certainty::Maybe;
                         }
@@ -83,7 +91,7 @@ impl<'a> Types<'a> {
                 },
                 _ => continue,
             };
-            // A pattern's variable is sure only where nothing else has its name.
+            // A negated pattern's variable is sure only where nothing else has its name.
             return Some(pattern.map_or((found, certainty), |pattern| (pattern, Certainty::Maybe)));
         }
         pattern.map(|pattern| (pattern, certainty))
@@ -165,30 +173,36 @@ impl<'a> Types<'a> {
     /// The variable that `NAME` or `Type.NAME` stands for.
     fn value_named(&mut self, file: File<'a>, scope: Scope, name: &str) -> Option<Value<'a>> {
         let first = name.split('.').next().unwrap_or(name);
-        let owners = match (self.referent(file, scope, first, false), name.rsplit_once('.')) {
-            (Some((referent, _)), None) => return Some(value_of(file, referent)),
+        match (self.referent(file, scope, 0, first, false), name.rsplit_once('.')) {
+            (Some((referent, _)), None) => Some(value_of(file, referent)),
             // A field that is read through a variable is never a constant.
-            (Some(_), Some(_)) => return Some(Value::Compiled { is_constant: false }),
-            (None, Some((owner, _))) => {
-                vec![self.resolve(file, &TypeRef { name: owner.to_owned(), dimensions: 0, scope })]
+            (Some(_), Some(_)) => Some(Value::Compiled { is_constant: false }),
+            (None, None) => self.statically_imported(file, name, false)?.map(|found| found.value),
+            (None, Some((owner, field))) => {
+                match self.resolve(file, &TypeRef { name: owner.to_owned(), dimensions: 0, scope }) {
+                    Resolved::Known(owner) => self.member(owner, field, false).ok().map(|found| found.value),
+                    Resolved::Missing(_) => None,
+                }
             }
-            (None, None) => {
-                let imports = file
-                    .unit
-                    .imports
-                    .iter()
-                    .filter(|import| import.is_static && (import.on_demand || import.names(name)));
-                let paths = imports.filter_map(|import| {
-                    if import.on_demand { Some(import.path.as_str()) } else { Some(import.path.rsplit_once('.')?.0) }
-                });
-                paths.map(|path| self.qualified_name(path)).collect()
-            }
-        };
-        let field = name.rsplit('.').next().unwrap_or(name);
-        owners.into_iter().find_map(|owner| match owner {
-            Resolved::Known(owner) => self.member(owner, field, false).ok().map(|found| found.value),
-            Resolved::Missing(_) => None,
-        })
+        }
+    }
+
+    /// `Some` if a static import supplies `name`; with the member, unless its class is missing.
+    pub(super) fn statically_imported(
+        &mut self,
+        file: File<'a>,
+        name: &str,
+        is_method: bool,
+    ) -> Option<Option<Found<'a>>> {
+        file.unit.imports.iter().filter(|import| import.is_static && (import.on_demand || import.names(name))).find_map(
+            |import| {
+                let owner = if import.on_demand { &import.path } else { import.path.rsplit_once('.')?.0 };
+                match self.qualified_name(owner) {
+                    Resolved::Known(owner) => self.member(owner, name, is_method).ok().map(Some),
+                    Resolved::Missing(_) => (!import.on_demand).then_some(None),
+                }
+            },
+        )
     }
 }
 

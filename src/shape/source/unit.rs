@@ -161,8 +161,17 @@ pub(super) struct Variable {
     /// `None` where only type inference could tell.
     pub(super) declared: Option<TypeRef>,
     pub(super) initializer: Initializer,
-    /// A pattern's variable is taken to be in scope to the end of its block, which may be too far.
-    pub(super) is_pattern: bool,
+    pub(super) extent: Extent,
+}
+
+/// How far into its block a variable is in scope.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Block,
+    /// A pattern's variable, up to this position.
+    Until(usize),
+    /// A negated pattern's variable, whose scope depends on the flow of control (JLS 6.3.1).
+    Unsure,
 }
 
 pub(super) struct Use {

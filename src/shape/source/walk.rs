@@ -8,7 +8,7 @@ use tree_sitter::{Node, Tree};
 
 use super::constants;
 use super::syntax::{Fault, Source, part, parts};
-use super::unit::{Binding, Bound, ClassIndex, Initializer, Scope, Site, Target, TypeRef, Unit, Use, Variable};
+use super::unit::{Binding, Bound, ClassIndex, Extent, Initializer, Scope, Site, Target, TypeRef, Unit, Use, Variable};
 
 /// The class that code belongs to, and where in it the code stands.
 #[derive(Clone, Copy)]
@@ -263,8 +263,23 @@ impl<'t> Walk<'t, '_> {
     }
 
     fn variable(&mut self, name: Node, declared: Option<TypeRef>, initializer: Initializer, context: Context) {
-        let name = self.source.text(name).to_owned();
-        self.bind(Bound::Variable(Variable { name, owner: context.class, declared, initializer, is_pattern: false }));
+        self.bind_variable(self.source.text(name).to_owned(), declared, initializer, context);
+    }
+
+    pub(super) fn bind_variable(
+        &mut self,
+        name: String,
+        declared: Option<TypeRef>,
+        initializer: Initializer,
+        context: Context,
+    ) {
+        self.bind(Bound::Variable(Variable {
+            name,
+            owner: context.class,
+            declared,
+            initializer,
+            extent: Extent::Block,
+        }));
     }
 
     fn pattern_variable(&mut self, declared: Option<Node>, name: Option<Node>, context: Context) {
@@ -274,9 +289,34 @@ impl<'t> Walk<'t, '_> {
             owner: context.class,
             declared: Some(self.source.type_ref(declared, self.scope)).filter(|declared| declared.name != "var"),
             initializer: Initializer::Computed,
-            is_pattern: true,
+            extent: pattern_extent(name),
         }));
     }
+}
+
+/// Where the variable that a pattern declares as `name` goes out of scope.
+fn pattern_extent(name: Node) -> Extent {
+    const MOST_OPERATORS: usize = 32;
+    let mut inner = name;
+    for _ in 0..MOST_OPERATORS {
+        let Some(outer) = inner.parent() else { break };
+        let is_field = |field: &str| outer.child_by_field_name(field) == Some(inner);
+        match outer.kind() {
+            "unary_expression" => break,
+            "if_statement" | "ternary_expression" if is_field("condition") => {
+                return Extent::Until(outer.child_by_field_name("consequence").unwrap_or(outer).end_byte());
+            }
+            "while_statement" | "for_statement" | "switch_rule" | "switch_block_statement_group" => {
+                return Extent::Until(outer.end_byte());
+            }
+            "binary_expression" if part(outer, "&&").is_some() => {}
+            "parenthesized_expression" | "instanceof_expression" | "guard" | "switch_label" => {}
+            kind if kind.contains("pattern") => {}
+            _ => return Extent::Until(inner.end_byte()),
+        }
+        inner = outer;
+    }
+    Extent::Unsure
 }
 
 /// The `outer` of `outer.new Inner()`.

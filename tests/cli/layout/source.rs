@@ -65,6 +65,16 @@ fn what_source_cannot_settle_is_said_at_the_class() {
     assert!(notes(inner, "21", "A$B").contains("leaves out its unused this$0"));
     assert_eq!(notes(inner, "17", "A$B"), "[]");
     assert!(
+        notes("class A extends Missing { class B { void f() { finish(); } } }", "21", "A$B")
+            .contains("assuming that it uses this$0")
+    );
+    assert!(
+        notes("@Data class A { int x; class B { int f() { return getX(); } } }", "21", "A$B")
+            .contains("assuming that it uses this$0")
+    );
+    let negated = "class A { void m(long p) { class B { long f(Object o) { if (!(o instanceof Long p)) return p; return 0; } } } }";
+    assert!(notes(negated, "21", "A$1B").contains("assuming that it captures p"));
+    assert!(
         notes("class A { class B implements other.Marker {} }", "21", "A$B").contains("assuming that it uses this$0")
     );
     assert!(

@@ -31,7 +31,7 @@ struct Actor {
     stuck_on: Option<ObjectId>,
 }
 
-pub struct Session {
+pub struct Runner {
     runtime: Runtime,
     classes: HashMap<usize, Class>,
     objects: Vec<Target>,
@@ -42,7 +42,7 @@ pub struct Session {
     newly_blocked: Option<(ThreadId, usize)>,
 }
 
-impl Session {
+impl Runner {
     pub fn new(vm: &Vm) -> Result<Self, UnsupportedVm> {
         let (sender, messages) = channel();
         let events = sender.clone();
