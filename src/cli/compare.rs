@@ -7,6 +7,7 @@ use super::options::{self, VmOptions};
 use super::{Console, Outcome};
 use crate::report::layout::{comparison, json, svg};
 use crate::shape::Catalog;
+use crate::survey::cache_line::CacheLine;
 use crate::survey::comparison::Comparison;
 use crate::vm::{Vm, VmSpec};
 
@@ -28,6 +29,10 @@ pub(super) struct Args {
     /// A VM to show, such as 8 or '25 -XX:+UseCompactObjectHeaders'; repeatable
     #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true)]
     vms: Vec<VmSpec>,
+
+    /// Show which volatile fields can share a cache line of N bytes
+    #[arg(long, value_name = "N")]
+    cache_line: Option<CacheLine>,
 
     /// The output format
     #[arg(long, default_value = "table")]
@@ -68,14 +73,15 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;
 
     let mut compared = Comparison::new(&surveys);
-    let is_summary = args.format == Format::Table && args.classes.wants_list(&catalogs[0], false);
+    let is_summary =
+        args.format == Format::Table && args.cache_line.is_none() && args.classes.wants_list(&catalogs[0], false);
     let limit = args.classes.limit(is_summary);
     if !is_summary {
         compared.keep_widest(limit);
     }
     match args.format {
         Format::Table if is_summary => console.show(|out| comparison::summary(out, console.width, &compared, limit))?,
-        Format::Table => console.show(|out| comparison::details(out, console.width, &compared))?,
+        Format::Table => console.show(|out| comparison::details(out, console.width, &compared, args.cache_line))?,
         Format::Json => console.emit(|out| json::comparison(out, &compared, &errors))?,
         Format::Csv => console.emit(|out| comparison::csv(out, &compared))?,
         Format::Svg => {

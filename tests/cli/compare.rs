@@ -58,3 +58,21 @@ fn a_jar_is_summarised_with_the_totals_of_its_classes() {
     };
     oopscope(&args).exits(0).prints("widest spread first").prints(&format!(" -{} ", total(0) - total(1)));
 }
+
+#[test]
+fn false_sharing_is_pointed_out_on_the_vms_that_have_it() {
+    let run = oopscope(&[
+        "compare",
+        "layouts/Ring.java",
+        "--cache-line",
+        "64",
+        "--vm",
+        "17",
+        "--vm",
+        "17 -XX:ObjectAlignmentInBytes=64",
+    ]);
+    assert_eq!(
+        run.exits(0).prints("on 17, the volatile fields head and tail share").stdout.matches("share").count(),
+        1
+    );
+}

@@ -11,4 +11,5 @@ mod heap;
 mod inspect;
 mod layout;
 mod live;
+mod shell;
 mod sites;

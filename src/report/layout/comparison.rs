@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::detail::write_notes;
+use super::detail::{sharing_notes, write_notes};
 use super::words::{self, vm_label};
 use crate::report::data::{self, csv_text};
 use crate::report::figures::{self, class_name};
@@ -10,11 +10,12 @@ use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable};
 use crate::survey::Object;
+use crate::survey::cache_line::CacheLine;
 use crate::survey::comparison::{Comparison, Row};
 
 const ABSENT: &str = "-";
 
-pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison) -> io::Result<()> {
+pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison, line: Option<CacheLine>) -> io::Result<()> {
     let sizes = ["header", "reference", "alignment"].map(Column::Number);
     let mut legend = Table::new(&[&[Column::Word("column")], &sizes[..], &[Column::Text("--vm")]].concat());
     for vm in &comparison.vms {
@@ -26,7 +27,12 @@ pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison) -> io
     for row in &comparison.rows {
         writeln!(out, "\n{}: offset (size) of each field\n", paint(printable(row.name), palette::TITLE))?;
         side_by_side(comparison, row).write(out, width)?;
-        write_notes(out, width, &row.caveats())?;
+        let mut notes = row.caveats();
+        for (object, vm) in row.objects.iter().zip(&comparison.vms) {
+            let sharing = object.zip(line).map(|(object, line)| sharing_notes(object, vm, line)).unwrap_or_default();
+            notes.extend(sharing.iter().map(|note| format!("on {}, {note}", vm_label(vm))));
+        }
+        write_notes(out, width, &notes)?;
     }
     Ok(())
 }

@@ -37,6 +37,12 @@ pub fn write(
         byte_map::write(out, width, object)?;
         let mut notes = object.caveats();
         notes.extend(line.map(|line| sharing_notes(object, vm, line)).unwrap_or_default());
+        if line.is_some_and(|line| u64::from(vm.alignment) < line.bytes() && object.footprint().size > line.bytes()) {
+            notes.push(format!(
+                "the lines drawn are for an object that starts on one; it may start at any multiple of {}",
+                vm.alignment
+            ));
+        }
         write_notes(out, width, &notes)?;
     }
     Ok(())
@@ -80,18 +86,12 @@ fn describe(region: &Region, object: &Object, vm: &Vm) -> (String, String) {
     }
 }
 
-fn sharing_notes(object: &Object, vm: &Vm, line: CacheLine) -> Vec<String> {
+pub(super) fn sharing_notes(object: &Object, vm: &Vm, line: CacheLine) -> Vec<String> {
     let (fields, bytes) = (object.fields(), line.bytes());
     let mut notes = Vec::new();
     for pair in line.volatile_neighbours(&fields, vm) {
         let [first, second] = [pair.first, pair.second].map(|field| words::field_name(&field, object.name()));
         notes.push(format!("the volatile fields {first} and {second} share a {bytes}-byte line {}", pair.sharing));
-    }
-    if u64::from(vm.alignment) < bytes && object.footprint().size > bytes {
-        notes.push(format!(
-            "the lines drawn are for an object that starts on one; it may start at any multiple of {}",
-            vm.alignment
-        ));
     }
     notes
 }
