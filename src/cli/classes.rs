@@ -14,6 +14,8 @@ use crate::vm::{Release, Vm, VmSpec};
 
 /// How many lines a ranking has unless `--top` says otherwise.
 const DEFAULT_TOP: usize = 20;
+/// More classes than this are listed, wherever they come from.
+const MOST_IN_FULL: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct ClassOptions {
@@ -37,7 +39,7 @@ pub(super) struct ClassOptions {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
-    /// Show every class in full, also for a jar or a folder
+    /// Show every class in full, also for a jar, a folder or over 100 classes
     #[arg(long, short)]
     verbose: bool,
 
@@ -66,8 +68,9 @@ impl ClassOptions {
     }
 
     /// Whether a table should have a line for each class, and not each class in full.
-    pub(super) fn wants_list(&self, catalog: &Catalog, is_sorted: bool) -> bool {
-        !self.verbose && (is_sorted || self.top.is_some() || (catalog.has_collection && self.patterns.is_empty()))
+    pub(super) fn wants_list(&self, catalog: &Catalog, survey: &Survey, is_sorted: bool) -> bool {
+        let is_many = (catalog.has_collection && self.patterns.is_empty()) || survey.objects.len() > MOST_IN_FULL;
+        !self.verbose && (is_sorted || self.top.is_some() || is_many)
     }
 
     /// How many classes to show; a list in a table is short unless asked otherwise.

@@ -73,8 +73,9 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;
 
     let mut compared = Comparison::new(&surveys);
-    let is_summary =
-        args.format == Format::Table && args.cache_line.is_none() && args.classes.wants_list(&catalogs[0], false);
+    let is_summary = args.format == Format::Table
+        && args.cache_line.is_none()
+        && args.classes.wants_list(&catalogs[0], &surveys[0], false);
     let limit = args.classes.limit(is_summary);
     if !is_summary {
         compared.keep_widest(limit);

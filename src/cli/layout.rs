@@ -17,7 +17,7 @@ With no VM named, the JDK of JAVA_HOME or PATH is used, else JDK 25.
 Examples:
   oopscope layout java.util.HashMap --jdk 17
   oopscope layout Order.java --class-path 'lib/*' -XX:-UseCompressedOops
-  echo 'class A { int x; }' | oopscope layout
+  oopscope layout 'class A { int x; }'
   oopscope layout 'int[5]' --jdk 25 -XX:+UseCompactObjectHeaders
   oopscope layout app.jar --sort shed --top 10")]
 pub(super) struct Args {
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
 
     let is_list = args.format == Format::Table
         && args.cache_line.is_none()
-        && args.classes.wants_list(&catalogs[0], args.sort.is_some());
+        && args.classes.wants_list(&catalogs[0], &surveys[0], args.sort.is_some());
     let limit = args.classes.limit(is_list);
     let rank = || Ranking::new(&surveys[0].objects, args.sort.unwrap_or_default(), limit);
     let objects =

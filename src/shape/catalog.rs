@@ -160,7 +160,7 @@ impl<'a> Catalog<'a> {
                 self.has_collection = true;
                 Ok(self.add_shapes(input, shapes, true))
             }
-            Request::Path(_) => Ok(Vec::new()),
+            Request::Path(_) | Request::Source(_) => Ok(Vec::new()),
         }
     }
 

@@ -45,6 +45,7 @@ impl Loader {
         let encoding = options.encoding.unwrap_or(encoding_rs::UTF_8);
         let open = |request| match request {
             Request::Path(path) => Store::open(&path, encoding).map(|store| Opened::Store(store.into())),
+            Request::Source(text) => Ok(Opened::Store(Store::of_source(text).into())),
             other => Ok(Opened::Other(other)),
         };
         let (mut class_path, mut notes) = (Vec::new(), Vec::new());

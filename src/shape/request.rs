@@ -14,6 +14,8 @@ const FILE_ENDINGS: [&str; 8] = ["java", "class", "jar", "war", "ear", "jmod", "
 pub enum Request {
     /// A source file, a class file, an archive or a folder; `-` is standard input.
     Path(PathBuf),
+    /// Java source text.
+    Source(String),
     /// A class of the JDK or the class path: `java.util.HashMap`, `HashMap.Node`.
     Class(String),
     /// An array.
@@ -23,7 +25,7 @@ pub enum Request {
 }
 
 impl Request {
-    /// Reads a word of a command line: an existing path, else an array or a class name.
+    /// Reads a word of a command line: an existing path, else source text, an array or a class name.
     pub fn parse(word: &Path) -> Result<Self, ShapeError> {
         Self::parse_in(Path::new(""), word)
     }
@@ -36,6 +38,8 @@ impl Request {
         let looks_like_file = word.extension().is_some_and(|ending| FILE_ENDINGS.iter().any(|known| ending == *known));
         if text == input::STDIN || path.exists() || looks_like_file {
             Ok(Self::Path(path))
+        } else if text.contains(['{', ';']) {
+            Ok(Self::Source(text.to_owned()))
         } else if text.ends_with(']') {
             parse_array(text).map(Self::Array).map_err(|cause| ShapeError::new(text, cause))
         } else if let Some(name) = class_name(
@@ -44,11 +48,6 @@ impl Request {
                 .as_str(),
         ) {
             Ok(Self::Class(name.to_owned()))
-        } else if text.contains('{') {
-            Err(ShapeError::new(
-                "source text",
-                "give it on standard input: echo 'class A { int x; }' | oopscope layout -",
-            ))
         } else {
             Ok(Self::Path(path))
         }

@@ -11,6 +11,7 @@ use super::container::{Container, SourceFile};
 use super::platform::{CLASS_BATCH, Stored};
 use super::source::{self, Unit};
 use super::{ClassShape, ShapeError};
+use crate::input::{self, Contents};
 use crate::parallel;
 use crate::vm::Release;
 
@@ -34,8 +35,19 @@ pub(super) struct Store {
 
 impl Store {
     pub(super) fn open(path: &Path, encoding: &'static Encoding) -> Result<Self, ShapeError> {
-        let (name, container) = (crate::input::name_of(path), Container::open(path)?);
-        Ok(Self { name, container, encoding, units: OnceCell::new(), readings: RefCell::default() })
+        Ok(Self::new(input::name_of(path), Container::open(path)?, encoding))
+    }
+
+    pub(super) fn of_source(text: String) -> Self {
+        let mut container = Container::default();
+        container
+            .sources
+            .push(SourceFile::Loaded { path: source::SNIPPET.into(), bytes: Contents::Read(text.into_bytes()) });
+        Self::new(source::SNIPPET.to_owned(), container, encoding_rs::UTF_8)
+    }
+
+    fn new(name: String, container: Container, encoding: &'static Encoding) -> Self {
+        Self { name, container, encoding, units: OnceCell::new(), readings: RefCell::default() }
     }
 
     /// Leaves out the sources that have a class file beside them.

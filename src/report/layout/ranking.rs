@@ -57,7 +57,7 @@ pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> i
     if ranking.shown.iter().any(|object| object.has_caveats()) {
         legend.push("(?): the input does not settle its fields; its layout says why.".to_owned());
     }
-    legend.push("--class NAME shows a layout; --top 0 lists every class.".to_owned());
+    legend.push("--class NAME shows a layout, and --verbose all; --top 0 lists every class.".to_owned());
     writeln!(out)?;
     legend.iter().try_for_each(|line| paragraph(out, width, "", line))
 }

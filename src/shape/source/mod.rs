@@ -28,6 +28,9 @@ pub(super) use shapes::shapes_of;
 pub(super) use types::{Compiled, Types};
 pub(super) use unit::Unit;
 
+/// The name of source that has no file.
+pub(super) const SNIPPET: &str = "Snippet";
+
 /// Far above any source file that a person or a generator writes.
 const MAX_SOURCE_SIZE: usize = 32 << 20;
 
@@ -58,6 +61,6 @@ fn parse_bytes(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result
     }
     let text = text::as_javac_reads(&decoded);
     let stem = path.file_stem().and_then(|stem| stem.to_str()).filter(|&stem| stem != input::STDIN);
-    let walked = syntax::parse(&text).and_then(|tree| walk::unit(&tree, &text, stem.unwrap_or("Snippet")));
+    let walked = syntax::parse(&text).and_then(|tree| walk::unit(&tree, &text, stem.unwrap_or(SNIPPET)));
     walked.map_err(|fault| fault.explain(&name, &text))
 }

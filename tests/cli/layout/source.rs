@@ -1,7 +1,7 @@
 //! Java source as people write, save and paste it.
 
 use crate::support::layouts::of_json;
-use crate::support::{Run, oopscope_with_input};
+use crate::support::{Run, oopscope, oopscope_with_input};
 
 fn layout(source: impl AsRef<[u8]>, options: &[&str]) -> Run {
     oopscope_with_input(&[&["layout", "-", "--format", "json"], options].concat(), source)
@@ -47,6 +47,12 @@ fn records_compact_files_and_bare_fields_are_classes() {
         of_json(&layout("int x; List<String> y; void main() {}", &[]).exits(0).json())["Snippet"],
         "24\tSnippet#x@12\tSnippet#y@16"
     );
+}
+
+#[test]
+fn a_snippet_may_be_an_argument() {
+    oopscope(&["layout", "class A { int x, y[]; }", "--jdk", "17"]).exits(0).prints("A: 24 bytes");
+    oopscope(&["layout", "class A { int x }"]).exits(2).says("Snippet:1:16: syntax error");
 }
 
 #[test]
@@ -116,6 +122,7 @@ fn long_code_is_read_and_deep_nesting_is_refused() {
         layout(format!("class C0 {{}} {chain}"), &["--class", "C4999"]).exits(0).json()["classes"][0]["size"],
         20_008
     );
+    oopscope_with_input(&["layout"], format!("class C0 {{}} {chain}")).exits(0).prints("20 of 5,000 classes");
     layout(format!("class A {{ int x = {}1; }}", "1 + ".repeat(50_000)), &[]).exits(0);
     layout(format!("class A {{ {}B x; }}", "a.".repeat(50_000)), &[]).exits(0);
     layout(format!("class A {{}}\n{}", "} < ( class ? [ , ".repeat(50_000)), &[]).exits(2).says("standard input:2:");
