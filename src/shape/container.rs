@@ -21,6 +21,7 @@ const MAX_RATIO: u64 = 30;
 
 const ARCHIVE_ENDINGS: [&str; 5] = [".jar", ".war", ".ear", ".jmod", ".aar"];
 const CLASS_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
+const JMOD_ROOT: &str = "classes/";
 const VERSIONS: &str = "META-INF/versions/";
 
 /// A Java source file, not yet read.
@@ -175,7 +176,8 @@ impl Container {
             let path = String::from_utf8_lossy(path);
             let list = match &*path {
                 manifest::PATH => return manifest = Some(item),
-                _ if path.starts_with("__MACOSX/") => return,
+                // A jmod's other sections hold tools and libraries, such as jrt-fs.jar.
+                _ if path.starts_with("__MACOSX/") || (archive.is_jmod() && !path.starts_with(JMOD_ROOT)) => return,
                 _ if path.ends_with(".class") => &mut classes,
                 _ if has_ending(&path, &ARCHIVE_ENDINGS) => &mut nested,
                 _ => return,
@@ -216,8 +218,7 @@ impl Container {
         let first = self.entries.len();
         // Of two entries with one name, a JVM finds the later.
         for (path, item) in classes.into_iter().rev() {
-            let root =
-                if archive.is_jmod() && path.starts_with("classes/") { "classes/".len() } else { class_root(&path) };
+            let root = if archive.is_jmod() { JMOD_ROOT.len() } else { class_root(&path) };
             let (from_release, name_start) =
                 match path[root..].strip_prefix(VERSIONS).and_then(|rest| rest.split_once('/')) {
                     None => (0, root),

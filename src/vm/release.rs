@@ -56,7 +56,7 @@ impl Release {
         self.0 >= 18
     }
 
-    /// JDK-8354145: the large regions lower the limit only when a region size is given.
+    /// The large regions lower the limit only when a region size is given.
     pub(super) const fn g1_limit_ignores_unused_regions(self) -> bool {
         self.0 >= 25
     }
@@ -161,7 +161,7 @@ impl Release {
         matches!(self.0, 9..=16)
     }
 
-    /// JDK-8334037: lambdas and classes in a constructor use its parameters, not fields.
+    /// Lambdas and classes in a constructor use its parameters, not fields.
     pub(crate) const fn javac_lowers_before_lambdas(self) -> bool {
         self.0 >= 24
     }

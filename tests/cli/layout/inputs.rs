@@ -52,8 +52,15 @@ fn nested_archives_and_jmods_are_read() {
     folder.write("app.ear", zip(&[("app.war", &war)]));
     folder.write(
         "app.jmod",
-        [b"JM\x01\x00", &zip(&[("classes/app/Derived.class", &derived()), ("classes/lib/Base.class", &base())])[..]]
-            .concat(),
+        [
+            b"JM\x01\x00",
+            &zip(&[
+                ("classes/app/Derived.class", &derived()),
+                ("classes/lib/Base.class", &base()),
+                ("lib/Tool.class", &class_file("Tool", OBJECT, &[])),
+            ])[..],
+        ]
+        .concat(),
     );
     for input in ["boot.jar", "app.ear", "app.jmod"] {
         assert_eq!(Vec::from_iter(layouts(&folder, &[input]).into_keys()), ["app.Derived", "lib.Base"], "{input}");
