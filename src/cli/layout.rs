@@ -61,11 +61,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         && args.cache_line.is_none()
         && args.classes.wants_list(&catalogs[0], &surveys[0], args.sort.is_some());
     let limit = args.classes.limit(is_list);
-    let rank = || Ranking::new(&surveys[0].objects, args.sort.unwrap_or_default(), limit);
-    let objects =
-        if args.sort.is_some() || limit < usize::MAX { rank().shown } else { surveys[0].objects.iter().collect() };
+    let ranked = (is_list || args.sort.is_some() || limit < usize::MAX)
+        .then(|| Ranking::new(&surveys[0].objects, args.sort.unwrap_or_default(), limit));
+    let objects = ranked.as_ref().map_or_else(|| surveys[0].objects.iter().collect(), |ranked| ranked.shown.clone());
     match args.format {
-        Format::Table if is_list => console.show(|out| ranking::table(out, console.width, &vm, &rank()))?,
+        Format::Table if is_list && let Some(ranked) = &ranked => {
+            console.show(|out| ranking::table(out, console.width, &vm, ranked))?
+        }
         Format::Table => console.show(|out| detail::write(out, console.width, &vm, &objects, args.cache_line))?,
         Format::Json => console.emit(|out| json::layouts(out, &vm, &objects, args.cache_line, &errors))?,
         Format::Jol => console.emit(|out| jol::write(out, &vm, &objects))?,

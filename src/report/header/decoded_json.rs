@@ -10,7 +10,7 @@ use std::thread;
 use serde_json::json;
 
 use crate::paste::{Decoded, Entry, Reading, Verdict};
-use crate::report::data::{Hex, Streamed, put};
+use crate::report::data::{Hex, Streamed, objects, put};
 use crate::vm::Bits;
 
 /// The headers that one thread writes at a time.
@@ -91,19 +91,4 @@ fn fields(out: &mut impl Write, readings: &[Reading]) -> io::Result<()> {
     put(out, r#","class_id":"#, Reading::agreed(readings, |it| it.header.class_id))?;
     let class_word = Reading::agreed(readings, |it| it.class_word);
     put(out, r#","class_word":"#, class_word.map(|it| Hex::word(it.value, it.bits)))
-}
-
-/// Writes objects of an array from index `start` on. `members` writes what is inside each.
-fn objects<W: Write, T>(
-    out: &mut W,
-    start: usize,
-    items: impl Iterator<Item = T>,
-    members: impl Fn(&mut W, T) -> io::Result<()>,
-) -> io::Result<()> {
-    for (index, item) in (start..).zip(items) {
-        out.write_all(if index == 0 { b"{" } else { b",{" })?;
-        members(out, item)?;
-        out.write_all(b"}")?;
-    }
-    Ok(())
 }

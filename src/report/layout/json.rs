@@ -29,28 +29,21 @@ pub fn layouts(
     out.write_all(br#","classes":["#)?;
     // Writing JSON is a third of the run, so batches are prepared on every core, a few at a time.
     let widest = objects.iter().map(|object| object.footprint().data).max().unwrap_or(0);
-    let batches: Vec<_> = objects.chunks((BATCH_BYTES / widest.max(1)).clamp(1, 64) as usize).collect();
-    let prepare = |batch: &&[&Object], text: &mut Vec<u8>| {
+    let size = (BATCH_BYTES / widest.max(1)).clamp(1, 64) as usize;
+    let batches: Vec<_> = (0..).step_by(size).zip(objects.chunks(size)).collect();
+    let prepare = |&(start, batch): &(usize, &[&Object]), text: &mut Vec<u8>| {
         text.clear();
-        separated(text, batch.iter(), |text, object| class(text, object, vm, line)).map(|()| text.clone())
+        data::objects(text, start, batch.iter(), |text, object| class(text, object, vm, line)).map(|()| text.clone())
     };
-    let prepared = batches.chunks(BATCHES_AT_ONCE).flat_map(|round| parallel::map(round, 1, prepare));
-    separated(out, prepared, |out, text| out.write_all(&text?))?;
+    let mut prepared = batches.chunks(BATCHES_AT_ONCE).flat_map(|round| parallel::map(round, 1, prepare));
+    prepared.try_for_each(|text| out.write_all(&text?))?;
     put(out, r#"],"errors":"#, errors)?;
     writeln!(out, "}}")
 }
 
-fn separated<W: Write, T>(
-    out: &mut W,
-    items: impl Iterator<Item = T>,
-    mut write: impl FnMut(&mut W, T) -> io::Result<()>,
-) -> io::Result<()> {
-    items.enumerate().try_for_each(|(at, item)| out.write_all(&b","[..at.min(1)]).and_then(|()| write(out, item)))
-}
-
 fn class(out: &mut Vec<u8>, object: &Object, vm: &Vm, line: Option<CacheLine>) -> io::Result<()> {
     let (regions, footprint) = (object.regions(), object.footprint());
-    put(out, r#"{"name":"#, object.name())?;
+    put(out, r#""name":"#, object.name())?;
     put(out, r#","size":"#, footprint.size)?;
     put(out, r#","header":"#, footprint.header)?;
     put(out, r#","data":"#, footprint.data)?;
@@ -62,16 +55,15 @@ fn class(out: &mut Vec<u8>, object: &Object, vm: &Vm, line: Option<CacheLine>) -
     let fields = regions
         .iter()
         .filter_map(|region| if let Content::Field(field) = &region.content { Some(field) } else { None });
-    separated(out, fields, field)?;
+    data::objects(out, 0, fields, field)?;
     out.write_all(br#"],"gaps":["#)?;
     let gaps = regions
         .iter()
         .filter_map(|region| if let Content::Gap(gap) = region.content { Some((region, gap)) } else { None });
-    separated(out, gaps, |out, (region, gap)| {
-        put(out, r#"{"offset":"#, region.offset)?;
+    data::objects(out, 0, gaps, |out, (region, gap)| {
+        put(out, r#""offset":"#, region.offset)?;
         put(out, r#","size":"#, region.size)?;
-        put(out, r#","cause":"#, cause(gap))?;
-        out.write_all(b"}")
+        put(out, r#","cause":"#, cause(gap))
     })?;
     put(out, r#"],"notes":"#, object.caveats())?;
     if let Some(line) = line {
@@ -81,18 +73,17 @@ fn class(out: &mut Vec<u8>, object: &Object, vm: &Vm, line: Option<CacheLine>) -
         });
         put(out, r#","shared_lines":"#, Streamed(shared_lines))?;
     }
-    out.write_all(b"}")
+    Ok(())
 }
 
 fn field(out: &mut Vec<u8>, field: &PlacedField) -> io::Result<()> {
-    put(out, r#"{"owner":"#, field.owner)?;
+    put(out, r#""owner":"#, field.owner)?;
     put(out, r#","name":"#, &field.shape.name)?;
     put(out, r#","type":"#, &field.shape.type_name)?;
     put(out, r#","offset":"#, field.offset)?;
     put(out, r#","size":"#, field.size)?;
     put(out, r#","volatile":"#, field.shape.volatile)?;
-    put(out, r#","injected":"#, field.shape.injected)?;
-    out.write_all(b"}")
+    put(out, r#","injected":"#, field.shape.injected)
 }
 
 fn cause(gap: Gap) -> &'static str {
