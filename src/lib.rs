@@ -1,29 +1,66 @@
 //! What a Java object looks like in HotSpot's memory, worked out with no JVM running.
 //!
-//! - [`vm`] names a HotSpot configuration.
-//! - [`shape`] reads classes, [`layout`] gives fields their offsets, and [`survey`] joins the two.
-//! - [`mark`] decodes and encodes the mark word.
-//! - [`lock`] is HotSpot's `synchronized` as a Rust lock.
+//! | Module | Job | Cargo feature |
+//! |---|---|---|
+//! | [`vm`] | Names a HotSpot configuration. | |
+//! | [`mark`] | Decodes and encodes the mark word. | |
+//! | [`paste`] | Finds and decodes the headers in pasted text. | |
+//! | [`shape`], [`layout`] | Describe a class, and give its fields their offsets. | |
+//! | [`lock`] | HotSpot's `synchronized` as a Rust lock. | |
+//! | `shape::Loader`, `survey` | Read classes from source, jars and JDKs, and lay them out. | `classes` |
+//! | `footprint` | Sizes a collection before it exists. | `classes` |
+//! | `heap` | Reads heap dumps. | `heap` |
+//! | `process` | Reads running JVMs and core files. | `process` |
+//!
+//! The default feature, `cli`, has all of them and the command. With `default-features = false`
+//! the crate has few dependencies and compiles no C.
 
+// Much of what is private to the crate serves only the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "classes")]
+pub mod footprint;
+#[cfg(feature = "heap")]
+pub mod heap;
 pub mod layout;
 pub mod lock;
 pub mod mark;
+pub mod paste;
+#[cfg(feature = "process")]
+pub mod process;
 pub mod shape;
+#[cfg(feature = "classes")]
 pub mod survey;
 pub mod vm;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
+pub use address::Address;
+
+mod address;
+#[cfg(feature = "cli")]
 mod allocator;
+#[cfg(feature = "cli")]
 mod check;
-mod heap;
+#[cfg(feature = "classes")]
+mod classes;
+#[cfg(any(feature = "heap", feature = "process"))]
+mod graph;
+#[cfg(feature = "heap")]
+mod hprof;
+#[cfg(feature = "classes")]
 mod input;
+#[cfg(feature = "cli")]
 mod live;
+#[cfg(any(feature = "heap", feature = "process"))]
+mod objects;
 mod parallel;
-mod paste;
-mod process;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
 mod sites;
+mod suggest;
 #[cfg(test)]
 mod testing;

@@ -60,7 +60,7 @@ impl Baseline {
         let name = input::name_of(path);
         let bytes = input::read(path)
             .map_err(|error| CheckError::new(&name, format_args!("cannot be read: {}; {UPDATE}", error.cause)))?;
-        let text = input::text(&bytes, encoding_rs::UTF_8);
+        let text = input::text(&bytes, input::Encoding::UTF_8);
         require_known_format(&name, &json::parse(&name, &text)?)?;
         let stored: Stored = json::parse(&name, &text)?;
         let vms = stored.vms.0.into_iter().map(|(vm, classes)| {
@@ -170,7 +170,7 @@ fn class_of(object: &Object) -> Class {
 pub(super) fn write(path: &Path, surveys: &[&Survey]) -> Result<(), CheckError> {
     let name = input::name_of(path);
     if let Ok(bytes) = input::read(path) {
-        let text = input::text(&bytes, encoding_rs::UTF_8);
+        let text = input::text(&bytes, input::Encoding::UTF_8);
         match json::parse(&name, &text) {
             Ok(preamble) => require_known_format(&name, &preamble)?,
             // A merge conflict is what an update is the cure for.

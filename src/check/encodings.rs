@@ -7,6 +7,7 @@ use super::finding::{Mismatch, Verdict};
 use super::json::Number;
 use crate::mark::MarkFormat;
 use crate::process::{Constant, LibraryError, MarkConstants};
+use crate::suggest;
 use crate::vm::{Release, Vm, VmSpec};
 
 const MODEL: &str = "oopscope's model";
@@ -66,7 +67,12 @@ fn show(name: &str, value: u64) -> String {
 fn misspelling(name: &str) -> Option<String> {
     let vms = Release::all().filter_map(|release| VmSpec::of(release).resolve().ok());
     let known: BTreeSet<String> = vms.flat_map(|vm| MarkFormat::constants(&vm).into_keys()).collect();
-    let nearest = known.iter().min_by_key(|known| strsim::damerau_levenshtein(known, name))?;
-    (nearest != name)
-        .then(|| format!("'{name}' is not a mark word constant that oopscope knows; the nearest is {nearest}"))
+    if known.contains(name) {
+        return None;
+    }
+    let advice = match suggest::nearest(name, &known, |known| known.as_str()) {
+        Some(nearest) => format!("the nearest is {nearest}"),
+        None => format!("it knows {}", Vec::from_iter(known).join(", ")),
+    };
+    Some(format!("'{name}' is not a mark word constant that oopscope knows; {advice}"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -133,7 +133,7 @@ pub struct CheckFile {
 }
 
 impl CheckFile {
-    pub fn read(path: &Path, encoding: &'static Encoding) -> Result<Self, CheckError> {
+    pub fn read(path: &Path, encoding: Encoding) -> Result<Self, CheckError> {
         let name = input::name_of(path);
         let unreadable = |error: input::ReadError| {
             CheckError::new(

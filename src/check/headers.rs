@@ -1,6 +1,6 @@
 //! Rules on what header words decode to, and on what fields encode to.
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 
 use super::file::{CheckFile, HeaderFields, HeaderRule};
 use super::finding::{Mismatch, Verdict};
@@ -14,7 +14,7 @@ pub(super) fn topic(rule: &HeaderRule) -> String {
     rule.bytes.clone().or_else(word).or_else(|| Some(rule.paste.as_ref()?.display().to_string())).unwrap_or_default()
 }
 
-pub(super) fn evaluate(rule: &HeaderRule, vm: &Vm, file: &CheckFile, encoding: &'static Encoding) -> Verdict {
+pub(super) fn evaluate(rule: &HeaderRule, vm: &Vm, file: &CheckFile, encoding: Encoding) -> Verdict {
     let mut verdict = Verdict::default();
     let words = match (&rule.bytes, &rule.paste) {
         (Some(bytes), _) => word_of_bytes(bytes, vm).map(|word| vec![(topic(rule), word)]),

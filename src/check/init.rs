@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::file::VERSION;
 use super::run::Setting;
 use super::{CheckError, baseline, saving};
-use crate::shape::{LoadOptions, Loader, Request};
+use crate::classes::{LoadOptions, Loader, Request};
 use crate::survey::Survey;
 use crate::survey::ranking::{Ranking, SortKey};
 use crate::vm::Vm;

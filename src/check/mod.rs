@@ -30,8 +30,8 @@ impl CheckError {
     }
 }
 
-impl From<crate::shape::ShapeError> for CheckError {
-    fn from(error: crate::shape::ShapeError) -> Self {
+impl From<crate::classes::ShapeError> for CheckError {
+    fn from(error: crate::classes::ShapeError) -> Self {
         Self { place: error.place, cause: error.cause }
     }
 }

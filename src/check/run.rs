@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 use foldhash::HashMap;
 
 use super::baseline::{self, Baseline};
@@ -11,8 +11,8 @@ use super::file::{CheckFile, ClassRule};
 use super::finding::{Finding, Report, Verdict};
 use super::json::NamedVm;
 use super::{CheckError, classes, encodings, headers};
+use crate::classes::{Jdk, LoadOptions, Loader, Request, ShapeError};
 use crate::process;
-use crate::shape::{Jdk, LoadOptions, Loader, Request, ShapeError};
 use crate::survey::Survey;
 use crate::vm::{Release, Vm};
 
@@ -22,7 +22,7 @@ pub struct Setting {
     pub vm: Option<Vm>,
     /// The JDK of that VM, whose own classes and `libjvm.so` are the truth for its release.
     pub jdk: Option<Jdk>,
-    pub encoding: &'static Encoding,
+    pub encoding: Encoding,
     /// Whether to record the baseline anew first.
     pub update: bool,
 }

@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 
 use super::options::{TextOptions, VmOptions};
 use super::{Console, Outcome};
+use crate::classes::{Catalog, Jdk, LoadOptions, Loader, Request};
 use crate::report::layout::svg;
-use crate::shape::{Catalog, ClassPattern, Jdk, LoadOptions, Loader, Request};
+use crate::shape::ClassPattern;
 use crate::survey::Survey;
 use crate::vm::{Release, Vm, VmSpec};
 

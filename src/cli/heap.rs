@@ -14,6 +14,7 @@ use crate::heap::{Census, Dump, DumpError, Duplicates, Histogram, Order, Reach, 
 use crate::report::heap::{self as report, HeapReport};
 use crate::report::text::printable;
 use crate::shape::ClassPattern;
+use crate::suggest;
 use crate::vm::{Vm, VmError, VmSpec};
 
 const EXAMPLES: &str = "\
@@ -222,11 +223,7 @@ fn check_roots(patterns: &[ClassPattern], survey: &Survey) -> Result<()> {
     let matches = |pattern| names.iter().any(|name| ClassPattern::matches(pattern, name));
     let Some(missing) = patterns.iter().find(|pattern| !matches(pattern)) else { return Ok(()) };
     let given = missing.to_string();
-    let distance = |name: &str| {
-        let simple = name.rsplit(['.', '$']).next().unwrap_or(name);
-        strsim::damerau_levenshtein(&given, name).min(strsim::damerau_levenshtein(&given, simple))
-    };
-    match names.iter().min_by_key(|name| distance(name)).filter(|name| distance(name) <= 2) {
+    match suggest::nearest_class(&given, &names) {
         Some(near) => bail!("the dump has no class '{given}'; did you mean '{}'?", printable(near)),
         None => bail!("the dump has no class '{given}'; '--top 0' without --footprint lists its classes"),
     }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::input::Encoding;
 use anyhow::{Result, bail};
-use encoding_rs::Encoding;
 
 use super::console::Console;
-use crate::shape::Jdk;
+use crate::classes::Jdk;
 use crate::vm::{Bits, Release, Vm, VmSpec};
 
 #[derive(clap::Args)]
@@ -64,11 +64,6 @@ pub(super) fn resolve(spec: &VmSpec, console: &Console) -> Result<Vm> {
 #[derive(clap::Args)]
 pub(super) struct TextOptions {
     /// The encoding of text that has no byte-order mark, such as GBK
-    #[arg(long, value_name = "NAME", default_value = "UTF-8", value_parser = encoding)]
-    pub(super) encoding: &'static Encoding,
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes())
-        .ok_or("give a name such as UTF-8, UTF-16LE, GBK or windows-1252")
+    #[arg(long, value_name = "NAME", default_value = "UTF-8")]
+    pub(super) encoding: Encoding,
 }

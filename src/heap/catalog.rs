@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::hprof::{ClassDump, Elements, Id, Limit, number};
+use crate::hprof::{ClassDump, Elements, Id, Limit, number};
 use crate::shape::{ValueKind, type_name_of_descriptor};
 
 /// The most that names and classes may take in memory, roughly. The largest applications need

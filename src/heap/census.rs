@@ -1,9 +1,9 @@
 //! The first pass over a dump, which is all that a histogram needs.
 
 use super::catalog::Catalog;
-use super::hprof::{Array, ClassDump, Dump, DumpError, Id, Limit, Pass, Visitor};
 use super::tally::Tally;
 use super::version::VersionWatch;
+use crate::hprof::{Array, ClassDump, Dump, DumpError, Id, Limit, Pass, Visitor};
 
 /// HotSpot cuts an array short where its record would outgrow a 32-bit length.
 const CLIPPED_FROM: u64 = u32::MAX as u64 - 64;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::catalog::Catalog;
-use super::hprof::{Elements, Id};
 use super::sizes::{Bytes, Sizes};
 use super::tally::Tally;
+use crate::hprof::{Elements, Id};
 
 /// What rows are ordered by: the greatest first, but names from A to Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::hprof::Id;
+use crate::hprof::Id;
 
 /// Ids that agree in all but this many low bits share a page. A heap may lie anywhere in the
 /// address space, in several pieces, but each piece is dense.

@@ -4,11 +4,11 @@ use foldhash::HashSet;
 
 use super::catalog::Catalog;
 use super::histogram::Histogram;
-use super::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Visitor, number};
 use super::index::ObjectIndex;
 use super::shapes::Shapes;
 use super::survey::Survey;
 use super::tally::Tally;
+use crate::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Visitor, number};
 use crate::shape::ValueKind;
 use crate::vm::Vm;
 

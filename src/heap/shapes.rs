@@ -6,8 +6,9 @@ use foldhash::HashMap;
 
 use super::catalog::Catalog;
 use super::census::Census;
-use super::hprof::{ClassDump, Id};
-use crate::shape::{Builtin, ClassKind, ClassShape, FieldShape};
+use crate::classes::Builtin;
+use crate::hprof::{ClassDump, Id};
+use crate::shape::{ClassShape, FieldShape};
 use crate::vm::Release;
 
 pub(super) struct Entry {
@@ -97,8 +98,7 @@ impl Reader<'_> {
         }
         let superclass = (class.superclass != 0).then(|| self.catalog.name(class.superclass));
         let mut shape = ClassShape::new(self.catalog.name(class.id), superclass, fields);
-        // A dump lists the fields that Flight Recorder added. The engine adds none to an abstract class.
-        shape.kind = ClassKind::Abstract;
+        shape.takes_event_fields = false;
         // The platform loader's classes are trusted too, but none of them is `@Contended`.
         shape.in_jdk = class.loader == 0;
         if shape.in_jdk

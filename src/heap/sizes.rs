@@ -6,9 +6,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::catalog::Catalog;
-use super::hprof::{ClassDump, Elements, Id};
 use super::shapes::Shapes;
 use super::tally::Bucket;
+use crate::hprof::{ClassDump, Elements, Id};
 use crate::layout::{ArrayLayout, ClassLayout, Footprint, mirror_footprint};
 use crate::vm::Vm;
 

@@ -2,12 +2,12 @@
 
 use super::census::Census;
 use super::histogram::Histogram;
-use super::hprof::Flaw;
 use super::mode::{self, Mode};
 use super::shapes::Shapes;
 use super::sizes::{Corrections, Sizes};
 use super::spacing::{self, Fit};
 use super::tally::Tally;
+use crate::hprof::Flaw;
 use crate::vm::dumps::FILLER_ARRAYS;
 use crate::vm::{Bits, Release, Vm, VmError, VmSpec};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::catalog::{Catalog, Slot};
-use super::hprof::{Array, Elements, Id, Limit};
+use crate::hprof::{Array, Elements, Id, Limit};
 use crate::shape::ValueKind;
 
 /// The widest object alignment. Adding this many bytes of elements to an array never changes its

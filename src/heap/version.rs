@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::catalog::Catalog;
-use super::hprof::{Array, ClassDump, Elements, Id};
+use crate::hprof::{Array, ClassDump, Elements, Id};
 use crate::shape::ValueKind;
 use crate::vm::Release;
 use crate::vm::dumps::{CLASS_FILE_VERSION, RELEASE_MARKERS, VERSION_CLASSES, VERSION_FIELDS};

@@ -1,5 +1,6 @@
 //! Files and standard input, as bytes or as text.
 
+mod encoding;
 mod mapped;
 
 use std::borrow::Cow;
@@ -7,7 +8,7 @@ use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::Path;
 
-use encoding_rs::Encoding;
+pub use encoding::Encoding;
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
@@ -71,8 +72,8 @@ fn read_stream(stream: impl Read, expected: usize) -> io::Result<Contents> {
 
 /// Decodes `bytes` as `encoding`, unless a byte-order mark names another.
 /// Bytes that are not valid in it become U+FFFD.
-pub fn text<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Cow<'a, str> {
-    encoding.decode(bytes).0
+pub fn text(bytes: &[u8], encoding: Encoding) -> Cow<'_, str> {
+    encoding.0.decode(bytes).0
 }
 
 /// A whole number as people type it: decimal, or hex after `0x`.

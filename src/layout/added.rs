@@ -7,12 +7,12 @@ use crate::vm::{Bits, InjectedType, Vm};
 pub(super) fn added_fields(class: &ClassShape, extends_event: bool, vm: &Vm) -> Vec<FieldShape> {
     let declares = |name: &str| class.fields.iter().any(|field| field.name == name);
     let mut added = Vec::new();
-    // With one of them declared the VM adds neither. A shape from a heap dump has both already.
+    // With one of them declared the VM adds neither.
     let is_event_field =
         |field: &FieldShape| field.kind == ValueKind::Long && EVENT_FIELDS.contains(&field.name.as_str());
     if extends_event
         && class.kind == ClassKind::Concrete
-        && !class.has_static_event_field
+        && class.takes_event_fields
         && !class.fields.iter().any(is_event_field)
     {
         added.extend(EVENT_FIELDS.map(|name| FieldShape::new(name, "long")));

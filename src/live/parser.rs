@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::error::{Problem, ScenarioError};
 use super::scenario::{Act, Action, Names, Step};
 use crate::lock::{ObjectId, ThreadId};
+use crate::suggest;
 use crate::vm::VmSpec;
 
 pub const MAX_THREADS: usize = 1_000;
@@ -225,11 +226,10 @@ fn quoted(text: &str) -> String {
 fn diagnose(code: &str, keyword: &str, words: &[&str]) -> Problem {
     let given = quoted(code);
     let keyword_of = |form: &'static str| form.split(' ').next().unwrap_or(form);
-    let is_slip = |form: &&'static str| strsim::osa_distance(&quoted(keyword), keyword_of(form)) == 1;
     if let Some(form) = FORMS.into_iter().find(|form| keyword_of(form) == keyword) {
         return Problem::WrongForm { given, form: form.to_owned() };
     }
-    match (words, FORMS.into_iter().find(is_slip)) {
+    match (words, suggest::nearest(keyword, FORMS, |form| keyword_of(form))) {
         ([_, verb, ..], _) if verb.eq_ignore_ascii_case("exit") => {
             Problem::WrongForm { given, form: "THREAD exit".to_owned() }
         }

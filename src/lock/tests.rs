@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use super::sync::lock;
 use super::*;
 use crate::mark::LockState;
-use crate::vm::{Release, Vm};
+use crate::vm::Release;
 
 const MODES: [&str; 7] = [
     "11",
@@ -55,9 +55,6 @@ fn every_release_locks_waits_and_hashes() {
 #[test]
 fn a_vm_that_cannot_be_followed_is_refused() {
     assert_eq!(Runtime::new(&"17 --bits 32".parse().unwrap()).unwrap_err(), UnsupportedVm::NarrowWord);
-    let mut vm: Vm = "25".parse().unwrap();
-    vm.biasing = "11".parse::<Vm>().unwrap().biasing;
-    assert_eq!(Runtime::new(&vm).unwrap_err(), UnsupportedVm::Contradictory);
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub struct MarkFormat {
 
 impl MarkFormat {
     /// The format that `vm` uses.
-    pub const fn of(vm: &Vm) -> Self {
+    pub fn of(vm: &Vm) -> Self {
         let lilliput = vm.release.has_lilliput_word();
         Self {
             bits: vm.bits,

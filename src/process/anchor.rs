@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::error::{Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::Address;
 use super::model::{Form, Object};
 use super::resolve::Route;
 use super::target::{Start, Step, Target};
+use crate::address::Address;
 use crate::shape::ValueKind;
 
 /// The references that a search reads before it gives up: a few seconds' worth.

@@ -6,8 +6,9 @@ use foldhash::HashSet;
 
 use super::error::{ProcessError, Result};
 use super::jvm::Jvm;
-use super::memory::{Address, Memory, Paged};
+use super::memory::{Memory, Paged};
 use super::model::{Class, Form};
+use crate::address::Address;
 use crate::shape::{ValueKind, type_name_of_descriptor};
 
 /// HotSpot itself overflows its stack long before this.

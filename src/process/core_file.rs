@@ -11,7 +11,8 @@ use goblin::elf::{Elf, ProgramHeader, SectionHeader, header, note};
 use super::error::{ProcessError, Result};
 use super::exports::{ELF64, require_x86_64};
 use super::library::{Image, find_library};
-use super::memory::{Address, Mapping, Memory, PAGE, WORD};
+use super::memory::{Mapping, Memory, PAGE, WORD};
+use crate::address::Address;
 use crate::input::{self, Contents};
 
 /// In place of a count of segments that does not fit the header; section 0 then holds it.

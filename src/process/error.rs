@@ -1,7 +1,7 @@
 use std::io;
 
 use super::LibraryError;
-use super::memory::Address;
+use crate::address::Address;
 use crate::input::ReadError;
 use crate::vm::VmError;
 

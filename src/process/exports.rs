@@ -8,7 +8,8 @@ use goblin::elf::program_header::PT_DYNAMIC;
 use goblin::elf::{Dynamic, Elf, Header, ProgramHeader, Sym, header};
 
 use super::error::{ProcessError, Result};
-use super::memory::{Address, Mapping, Memory, PAGE, WORD};
+use super::memory::{Mapping, Memory, PAGE, WORD};
+use crate::address::Address;
 
 pub(super) const ELF64: Ctx = Ctx { container: Container::Big, le: Endian::Little };
 

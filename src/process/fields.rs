@@ -4,8 +4,9 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::error::{ProcessError, Result};
 use super::jvm::Jvm;
-use super::memory::{Address, WORD};
+use super::memory::WORD;
 use super::model::Field;
+use crate::address::Address;
 use crate::shape::{ValueKind, type_name_of_descriptor};
 use crate::vm::introspection::FIELD_HAS_GENERIC_SIGNATURE;
 

@@ -11,11 +11,12 @@ use foldhash::HashMap;
 use super::core_file::Core;
 use super::error::{ProcessError, Result, unless_torn};
 use super::exports::hotspot_exports;
-use super::memory::{Address, Mapping, Memory, Paged, WORD};
+use super::memory::{Mapping, Memory, Paged, WORD};
 use super::model::Class;
 use super::running::Running;
 use super::settings::Settings;
 use super::tables::{Record, Tables};
+use crate::address::Address;
 use crate::mark::{MarkFormat, MarkWord};
 
 /// How long a read waits for a moment between collections.

@@ -5,10 +5,10 @@
 
 use super::error::{ProcessError, Result};
 use super::jvm::{Jvm, Try};
-use super::memory::Address;
 use super::model::{Bias, Holder, Lock, Object, Queues};
 use super::monitors::Owner;
 use super::threads::{JavaThread, Roster};
+use crate::address::Address;
 use crate::mark::{Header, LockState, MarkWord};
 
 /// How often a displaced header must be seen between two sights of the word that points to it.

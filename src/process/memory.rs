@@ -2,45 +2,16 @@
 
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
-use std::fmt;
-use std::ops::{Add, Range};
+use std::ops::Range;
 
 use byteorder::{ByteOrder, LittleEndian};
 use foldhash::HashMap;
 
 use super::error::{ProcessError, Result};
+use crate::address::Address;
 
 pub(super) const WORD: u64 = 8;
 pub(super) const PAGE: u64 = 4096;
-
-/// An address in the target. Sums wrap, because a torn read can yield any number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Address(pub(super) u64);
-
-impl Address {
-    pub(super) fn non_null(self) -> Option<Self> {
-        (self.0 != 0).then_some(self)
-    }
-
-    /// The address of element `index` of an array that starts here.
-    pub(super) fn element(self, index: u64, size: u64) -> Self {
-        self + index.wrapping_mul(size)
-    }
-}
-
-impl Add<u64> for Address {
-    type Output = Self;
-
-    fn add(self, offset: u64) -> Self {
-        Self(self.0.wrapping_add(offset))
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#018x}", self.0)
-    }
-}
 
 /// A part of a file that the target has mapped.
 #[derive(Clone, Debug, PartialEq, Eq)]

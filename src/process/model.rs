@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::memory::Address;
+use crate::address::Address;
 use crate::mark::{Header, MarkWord};
 use crate::shape::ValueKind;
 

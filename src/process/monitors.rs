@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::Address;
 use super::model::{Holder, Queues};
 use super::threads::Roster;
+use crate::address::Address;
 use crate::vm::introspection::DEFLATER_MARKERS;
 
 const MAX_MONITORS: usize = 50_000_000;

@@ -6,8 +6,9 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::{Address, WORD};
+use super::memory::WORD;
 use super::model::{ArrayExtent, Body, Class, Field, Form, Object, Slot, SlotKind, Value};
+use crate::address::Address;
 use crate::mark::{Header, MarkWord};
 use crate::shape::{ArrayShape, ValueKind};
 

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::Address;
 use super::model::{Class, Field, Form, Object};
 use super::target::{Start, Step, Target};
+use crate::address::Address;
 use crate::mark::LockState;
 use crate::shape::ValueKind;
+use crate::suggest;
 
 /// The most names that a message lists.
 const MAX_LISTED: usize = 12;
@@ -151,16 +152,8 @@ fn not_loaded(name: &str, which: Option<Address>, loaded: &[(Address, String)]) 
     if let Some(which) = which {
         return ProcessError::NoObject(format!("no class {name} is loaded at {:#x}; leave out the @", which.0));
     }
-    // People leave out the package, write a nested class with a dot, and make slips.
-    let plain = |name: &str| name.replace('$', ".").to_lowercase();
-    let (wanted, suffix) = (plain(name), format!(".{}", plain(name)));
-    let distances = loaded.iter().filter_map(|(_, known)| match plain(known) {
-        spelling if spelling.ends_with(&suffix) => Some((1, known)),
-        spelling if spelling.len().abs_diff(wanted.len()) > 2 => None,
-        spelling => Some((strsim::levenshtein(&spelling, &wanted), known)).filter(|(distance, _)| *distance <= 2),
-    });
-    ProcessError::NoObject(match distances.min() {
-        Some((_, meant)) => format!("no class {name} is loaded; did you mean {meant}?"),
+    ProcessError::NoObject(match suggest::nearest_class(name, loaded.iter().map(|(_, known)| known)) {
+        Some(meant) => format!("no class {name} is loaded; did you mean {meant}?"),
         None => format!("no class {name} is loaded; give its full name, and note that a class loads on first use"),
     })
 }

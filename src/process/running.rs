@@ -7,7 +7,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 
 use super::error::{ProcessError, Result};
-use super::memory::{Address, Mapping, Memory};
+use super::memory::{Mapping, Memory};
+use crate::address::Address;
 
 pub(super) struct Running {
     memory: File,

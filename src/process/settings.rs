@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::error::{ProcessError, Result};
-use super::memory::{Address, Memory};
+use super::memory::Memory;
 use super::tables::Tables;
+use crate::address::Address;
 use crate::vm::introspection::{NUMBERS, SWITCHES};
 use crate::vm::{Release, Vm};
 

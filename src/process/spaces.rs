@@ -2,8 +2,9 @@
 
 use super::error::Result;
 use super::jvm::Jvm;
-use super::memory::{Address, WORD};
+use super::memory::WORD;
 use super::settings::Collector;
+use crate::address::Address;
 
 impl Jvm {
     /// Whether `address`, which is in the heap, has been handed out since its space was last emptied.

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::Address;
 use super::model::{Holder, Inspected, Object};
 use super::resolve::Route;
 use super::target::Target;
 use super::threads::Roster;
+use crate::address::Address;
 
 /// Every inflated monitor.
 pub struct Monitors {

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::error::{ProcessError, Result};
 use super::exports::Exports;
-use super::memory::{Address, Memory, PAGE, Snapshot, WORD};
+use super::memory::{Memory, PAGE, Snapshot, WORD};
+use crate::address::Address;
 use crate::vm::introspection::OTHER_NAMES;
 
 /// The largest table has about a thousand entries.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::memory::Address;
+use crate::address::Address;
 
 #[derive(Debug, thiserror::Error)]
 #[error(

@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::{Address, Memory, WORD};
+use super::memory::{Memory, WORD};
+use crate::address::Address;
 
 /// The kernel's own limit on thread ids.
 const MAX_THREADS: u64 = 4 << 20;

@@ -1,39 +1,15 @@
 //! The class model: what a class declares, whichever kind of input it was read from.
+//!
+//! With the `classes` feature this module also exports the readers, starting from `Loader`.
 
-mod archive;
-mod boot_jar;
-mod builtin;
-mod by_name;
-mod catalog;
-pub(crate) mod class_file;
-mod container;
-mod entry;
-mod error;
-mod image;
-mod jdk;
-mod loader;
-mod manifest;
-mod model;
-mod outline;
+mod class;
 mod pattern;
-mod platform;
-mod query;
-mod request;
-mod source;
-mod store;
-#[cfg(test)]
-mod tests;
 
-pub(crate) use archive::Inflater;
-pub(crate) use builtin::Builtin;
-pub use catalog::Catalog;
-pub(crate) use catalog::{Located, Subject};
-pub(crate) use container::Container;
-pub(crate) use entry::Entry;
-pub use error::ShapeError;
-pub use jdk::Jdk;
-pub use loader::{LoadOptions, Loader};
-pub use model::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
-pub(crate) use model::{EVENT_FIELDS, OBJECT, type_name_of_descriptor};
+pub use class::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
+pub(crate) use class::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
 pub use pattern::ClassPattern;
-pub use request::Request;
+
+#[cfg(feature = "classes")]
+pub use crate::classes::{Catalog, Jdk, LoadOptions, Loader, Request, ShapeError};
+#[cfg(feature = "classes")]
+pub use crate::input::Encoding;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::instruction::{self, Instruction};
 use super::model::Place;
-use crate::shape::class_file::{Attributes, ClassFileError, ConstantPool, Cursor, Result};
+use crate::classes::class_file::{Attributes, ClassFileError, ConstantPool, Cursor, Result};
 use crate::shape::type_name_of_descriptor;
 
 const MAX_CODE: u32 = 65_535;

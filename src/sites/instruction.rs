@@ -1,6 +1,6 @@
 //! The instruction set (JVMS chapter 6), as far as locks need it.
 
-use crate::shape::class_file::{ClassFileError, Cursor, Result};
+use crate::classes::class_file::{ClassFileError, Cursor, Result};
 
 pub(super) const MONITORENTER: u8 = 0xc2;
 

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::code::{Code, Member, Signature, slots};
 use super::instruction::Operation;
 use super::model::{Kind, Locked, LockedKind};
-use crate::shape::class_file::{ClassFileError, ConstantPool, Result, pool};
+use crate::classes::class_file::{ClassFileError, ConstantPool, Result, pool};
 use crate::shape::type_name_of_descriptor;
 
 /// A longer expression is not plain.

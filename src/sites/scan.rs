@@ -6,10 +6,11 @@ use super::code::{Member, RawCode, Signature};
 use super::instruction::MONITORENTER;
 use super::model::{ClassSites, Kind, Locked, LockedKind, MethodSites, Place, Site};
 use super::{exits, operands};
+use crate::classes::class_file::{ACC_STATIC, ClassFile, ClassFileError, MemberInfo, Result};
+use crate::classes::{Container, Entry, Inflater, ShapeError};
 use crate::input;
 use crate::parallel;
-use crate::shape::class_file::{ACC_STATIC, ClassFile, ClassFileError, MemberInfo, Result};
-use crate::shape::{ClassPattern, Container, Entry, Inflater, ShapeError};
+use crate::shape::ClassPattern;
 use crate::vm::Release;
 
 const ACC_SYNCHRONIZED: u16 = 0x0020;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::instruction::{Operation, decode};
 use super::model::MethodSites;
 use super::scan;
-use crate::shape::class_file::{ClassFile, Cursor, Result};
+use crate::classes::class_file::{ClassFile, Cursor, Result};
 
 const CACHE: &[u8] = include_bytes!("../../fixtures/sites/classes/com/acme/Cache.class");
 const SHAPES: &[u8] = include_bytes!("../../fixtures/sites/classes/com/acme/Shapes.class");

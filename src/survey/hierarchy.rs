@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
+use crate::classes::{Catalog, Located};
 use crate::layout::ClassLayout;
-use crate::shape::{Catalog, ClassKind, ClassShape, Located};
+use crate::shape::{ClassKind, ClassShape};
 use crate::vm::Vm;
 
 /// A JVM loads superclasses by recursion, and overflows its stack well before this.

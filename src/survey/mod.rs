@@ -25,7 +25,8 @@ use foldhash::HashMap;
 
 pub use object::Object;
 
-use crate::shape::{Catalog, ClassPattern, ShapeError, Subject};
+use crate::classes::{Catalog, ShapeError, Subject};
+use crate::shape::ClassPattern;
 use crate::vm::Vm;
 use hierarchy::Hierarchy;
 

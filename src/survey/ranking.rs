@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::Object;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum SortKey {
     /// Most padding first; of equals, the one nearest to a smaller size
     #[default]

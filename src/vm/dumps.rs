@@ -70,7 +70,7 @@ impl Release {
 
 impl Vm {
     /// The bytes that 32-bit references can span; `None` if references are wider.
-    pub(crate) const fn addressable_heap(&self) -> Option<u64> {
+    pub(crate) fn addressable_heap(&self) -> Option<u64> {
         match self.bits {
             Bits::B32 => Some(1 << 32),
             Bits::B64 if self.compressed_oops => Some((self.alignment as u64) << 32),

@@ -1,6 +1,7 @@
 //! The HotSpot flags that bear on a result: their spelling, their values and their lifetimes.
 
 use super::{Bits, Release, VmError};
+use crate::suggest;
 
 const NEVER: u8 = u8::MAX;
 
@@ -226,16 +227,19 @@ fn nearest(name: &str) -> Option<&'static Definition> {
         return None;
     }
     let name = OLD_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new).to_ascii_lowercase();
-    // Every real flag that starts like this is in the tables above.
-    let is_surely_a_miss = name.starts_with("usecompress") || name.starts_with("usecompact");
-    let distances = DEFINITIONS.iter().filter_map(|known| {
-        let spelling = known.name.to_ascii_lowercase();
-        let whole = strsim::damerau_levenshtein(&name, &spelling);
-        let distance =
-            spelling.strip_prefix("use").map_or(whole, |bare| whole.min(strsim::damerau_levenshtein(&name, bare)));
-        (is_surely_a_miss || distance <= (spelling.len() / 6).clamp(1, 3)).then_some((distance, known))
+    let near = suggest::closest(DEFINITIONS, |known| {
+        let spellings = [Some(known.name), known.name.strip_prefix("Use")];
+        spellings.into_iter().flatten().filter_map(|spelling| suggest::slips(&name, spelling)).min()
     });
-    distances.min_by_key(|(distance, _)| *distance).map(|(_, known)| known)
+    // Every real flag that starts like these is in the tables above.
+    let families = [
+        ("usecompact", "UseCompactObjectHeaders"),
+        ("usecompressedcl", "UseCompressedClassPointers"),
+        ("usecompressedkl", "UseCompressedClassPointers"),
+        ("usecompress", "UseCompressedOops"),
+    ];
+    let family = families.iter().find(|(start, _)| name.starts_with(start));
+    near.or_else(|| DEFINITIONS.iter().find(|known| Some(known.name) == family.map(|(_, meant)| *meant)))
 }
 
 /// `-XX+UseZGC`, `-X:-UseCompressedOops` and `-XMx40g` would otherwise pass as harmless `-X` options.

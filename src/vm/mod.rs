@@ -19,6 +19,7 @@ mod spec;
 mod tests;
 
 use std::fmt;
+use std::ops::Deref;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
@@ -115,6 +116,17 @@ pub enum ContendedScope {
     AllClasses,
 }
 
+/// Where a VM with value classes stores a value in place of a reference to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Flattening {
+    /// `UseFieldFlattening`.
+    pub fields: bool,
+    /// `UseArrayFlattening`.
+    pub arrays: bool,
+    /// `FlatteningBudget`: the most bytes of flat fields that one class may declare.
+    pub budget: u32,
+}
+
 /// One fully resolved HotSpot configuration.
 ///
 /// ```
@@ -124,9 +136,29 @@ pub enum ContendedScope {
 /// assert_eq!((vm.header_size(), vm.reference_size()), (16, 8));
 /// # Ok::<(), oopscope::vm::VmError>(())
 /// ```
+///
+/// Its [settings](VmSettings) can be read as fields. They cannot be written, because only
+/// combinations that HotSpot accepts have right answers: to change a VM, name another.
+///
+/// ```compile_fail,E0594
+/// let mut vm: oopscope::vm::Vm = "17".parse().unwrap();
+/// vm.alignment = 12;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Vm(VmSettings);
+
+impl Deref for Vm {
+    type Target = VmSettings;
+
+    fn deref(&self) -> &VmSettings {
+        &self.0
+    }
+}
+
+/// The settings of a [`Vm`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Vm {
+pub struct VmSettings {
     /// The feature release.
     pub release: Release,
     /// The word size.
@@ -151,22 +183,34 @@ pub struct Vm {
     pub biasing: Option<Biasing>,
     /// Whether monitors are found through a table and not through the word.
     pub monitor_table: bool,
+    /// Value classes, if `--enable-preview` turns them on.
+    pub values: Option<Flattening>,
 }
 
 impl Vm {
+    /// The release and flags that give this VM, to build another from with [`VmSpec::over`].
+    pub fn spec(&self) -> VmSpec {
+        let mut spec = VmSpec::of(self.release);
+        spec.bits = Some(self.bits);
+        for flag in resolve::flags_of(self) {
+            spec.add_flag(&flag).expect("a VM's own flags are well formed");
+        }
+        spec
+    }
+
     /// The size of a native pointer and of the mark word.
     pub const fn word_size(&self) -> u32 {
-        self.bits.bytes()
+        self.0.bits.bytes()
     }
 
     /// The size of a reference field.
     pub const fn reference_size(&self) -> u32 {
-        if self.compressed_oops { 4 } else { self.word_size() }
+        if self.0.compressed_oops { 4 } else { self.word_size() }
     }
 
     /// The size of the class word after the mark; 0 with compact headers.
     pub const fn class_word_size(&self) -> u32 {
-        match (self.compact_headers, self.compressed_class_pointers) {
+        match (self.0.compact_headers, self.0.compressed_class_pointers) {
             (true, _) => 0,
             (false, true) => 4,
             (false, false) => self.word_size(),

@@ -2,8 +2,8 @@
 
 use super::flags::{Flag, Reception};
 use super::{
-    Biasing, Bits, ContendedScope, FieldAllocator, ReferencePlacement, Release, ThinLocking, Vm, VmError, VmSpec,
-    heap_size,
+    Biasing, Bits, ContendedScope, FieldAllocator, ReferencePlacement, Release, ThinLocking, Vm, VmError, VmSettings,
+    VmSpec, heap_size,
 };
 
 const DEFAULT_ALIGNMENT: u32 = 8;
@@ -78,7 +78,7 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
     let obstacle = settings.switch("UseHeavyMonitors", false).then_some("-XX:+UseHeavyMonitors turns it off");
     let biased = settings.switch_unless("UseBiasedLocking", release.biased_by_default(), obstacle);
 
-    let vm = Vm {
+    let vm = Vm(VmSettings {
         release,
         bits,
         compressed_oops,
@@ -95,7 +95,8 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
         thin_locking,
         biasing: biased.then(|| biasing(release, |name| settings.number(name))),
         monitor_table,
-    };
+        values: None,
+    });
     let mut notes = settings.notes;
     let shares = release.shares_classes_by_default() && !spec.other_options.iter().any(|given| given == "-Xshare:off");
     if shares && field_flags(&vm).iter().any(|flag| flag != "-XX:-RestrictContended") {

@@ -3,8 +3,10 @@
 use std::io::{self, BufRead, IsTerminal};
 use std::path::Path;
 
+use crate::input::Encoding;
+use crate::suggest;
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Decoder, Encoding};
+use encoding_rs::Decoder;
 
 use crate::input;
 use crate::live::{MAX_TEXT, builtin};
@@ -24,7 +26,7 @@ pub(super) struct Source {
 
 impl Source {
     /// A file comes before a built-in scenario of the same name.
-    pub(super) fn open(path: Option<&Path>, encoding: &'static Encoding) -> Result<Self> {
+    pub(super) fn open(path: Option<&Path>, encoding: Encoding) -> Result<Self> {
         let whole =
             |name, text, is_builtin| Self { name, is_builtin, is_typed: false, text, stream: None, bytes_read: 0 };
         let named =
@@ -35,12 +37,11 @@ impl Source {
         let path = path.context("no scenario is built in")?;
         let name = input::name_of(path);
         if path == Path::new(input::STDIN) {
-            let (is_typed, stream) = (io::stdin().is_terminal(), Some(encoding.new_decoder()));
+            let (is_typed, stream) = (io::stdin().is_terminal(), Some(encoding.0.new_decoder()));
             return Ok(Self { is_typed, stream, ..whole(name, String::new(), false) });
         }
         if !path.exists() && !name.contains(['.', '/', '\\']) {
-            let likeness = |builtin: &&builtin::Builtin| (1000.0 * strsim::jaro_winkler(&name, builtin.name)) as u32;
-            let near = builtin::ALL.iter().max_by_key(likeness).filter(|near| likeness(near) > 800);
+            let near = suggest::nearest(&name, builtin::ALL, |builtin| builtin.name);
             let hint = near.map_or(String::new(), |near| format!("did you mean '{}'? ", near.name));
             bail!("'{name}' is neither a file nor a built-in scenario; {hint}'oopscope live --list' shows them");
         }

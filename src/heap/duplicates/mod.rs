@@ -15,8 +15,8 @@ pub use value::Value;
 use verify::{Set, Verifier};
 
 use super::histogram::Order;
-use super::hprof::{Dump, DumpError};
 use super::survey::Survey;
+use crate::hprof::{Dump, DumpError};
 use crate::shape::ValueKind;
 
 const STRING: &str = "java.lang.String";

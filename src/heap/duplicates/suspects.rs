@@ -7,7 +7,7 @@ use foldhash::quality::RandomState;
 use super::STRING;
 use crate::heap::catalog::Slot;
 use crate::heap::census::Census;
-use crate::heap::hprof::{Array, Id, Visitor};
+use crate::hprof::{Array, Id, Visitor};
 
 pub(super) const BOXES: [&str; 8] = [
     "java.lang.Long",

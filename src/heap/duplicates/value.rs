@@ -2,7 +2,7 @@
 
 use super::suspects::Coder;
 use crate::heap::catalog::Catalog;
-use crate::heap::hprof::number;
+use crate::hprof::number;
 use crate::shape::ValueKind;
 
 /// How much of a value is kept, in characters and in elements.

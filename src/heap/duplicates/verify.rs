@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use hashbrown::HashTable;
 
 use super::suspects::Coder;
-use crate::heap::hprof::{Array, Elements, Id, Visitor};
+use crate::hprof::{Array, Elements, Id, Visitor};
 
 /// Arrays of one type and equal contents, that all back strings of one coder or all back none.
 pub(super) struct Set {

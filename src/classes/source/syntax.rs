@@ -6,8 +6,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::unit::{Annotation, Scope, TypeRef};
-use crate::shape::ShapeError;
-use crate::shape::outline::Access;
+use crate::classes::ShapeError;
+use crate::classes::outline::Access;
 
 const MAX_SEGMENTS: usize = 256;
 /// How far past its first error a file is parsed, to see what the error is.

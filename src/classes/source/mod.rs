@@ -18,7 +18,7 @@ mod walk;
 
 use std::path::Path;
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 
 use super::ShapeError;
 use super::container::SourceFile;
@@ -34,14 +34,14 @@ pub(super) const SNIPPET: &str = "Snippet";
 /// Far above any source file that a person or a generator writes.
 const MAX_SOURCE_SIZE: usize = 32 << 20;
 
-pub(super) fn parse(file: &SourceFile, encoding: &'static Encoding) -> Result<Unit, ShapeError> {
+pub(super) fn parse(file: &SourceFile, encoding: Encoding) -> Result<Unit, ShapeError> {
     match file {
         SourceFile::At(path) => parse_bytes(path, &input::read(path)?, encoding),
         SourceFile::Loaded { path, bytes } => parse_bytes(path, bytes, encoding),
     }
 }
 
-fn parse_bytes(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<Unit, ShapeError> {
+fn parse_bytes(path: &Path, bytes: &[u8], encoding: Encoding) -> Result<Unit, ShapeError> {
     let name = input::name_of(path);
     if bytes.len() > MAX_SOURCE_SIZE {
         return Err(ShapeError::new(

@@ -2,7 +2,7 @@
 
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{Bound, Scope, TypeRef, Unit};
-use crate::shape::outline::Access;
+use crate::classes::outline::Access;
 use crate::shape::{OBJECT, ValueKind};
 
 /// Type variables may be bounded by each other; only broken code goes this far.

@@ -4,12 +4,12 @@ use super::annotations::{ContendedReader, lombok_caveat};
 use super::hidden::Analysis;
 use super::types::{File, Types};
 use super::unit::{ClassIndex, Flavor};
-use crate::shape::model::{EVENT_FIELDS, is_java_package};
 use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
+use crate::shape::{EVENT_FIELDS, is_java_package};
 use crate::vm::Release;
 
 /// The classes of the `file`th unit of `types`, as the javac of `release` would compile them.
-pub(in crate::shape) fn shapes_of(types: &mut Types, file: usize, release: Release) -> Vec<ClassShape> {
+pub(in crate::classes) fn shapes_of(types: &mut Types, file: usize, release: Release) -> Vec<ClassShape> {
     let file = types.files[file];
     let mut shapes: Vec<ClassShape> =
         (0..file.unit.classes.len()).map(|class| declared_shape(types, file, class, release)).collect();
@@ -36,7 +36,7 @@ fn declared_shape<'a>(types: &mut Types<'a>, file: File<'a>, index: ClassIndex, 
         if field.is_static {
             shape.contended_static |= contention.is_some();
             let is_long = field.declared.name == "long" && field.declared.dimensions == 0;
-            shape.has_static_event_field |= is_long && EVENT_FIELDS.contains(&field.name.as_str());
+            shape.takes_event_fields &= !(is_long && EVENT_FIELDS.contains(&field.name.as_str()));
         } else {
             let plain = FieldShape::new(&field.name, types.type_name(file, &field.declared));
             shape.fields.push(FieldShape { volatile: field.volatile, contention, ..plain });

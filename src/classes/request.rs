@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ArrayShape, ShapeError, ValueKind};
+use super::ShapeError;
 use crate::input;
+use crate::shape::{ArrayShape, ValueKind};
 
 /// JVMS 4.3.2.
 const MAX_DIMENSIONS: usize = 255;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::shape::outline::Access;
+use crate::classes::outline::Access;
 
 /// A class's place in [`Unit::classes`].
 pub(super) type ClassIndex = usize;
@@ -13,7 +13,7 @@ pub(super) type ClassIndex = usize;
 pub(super) type Scope = Option<usize>;
 
 #[derive(Default)]
-pub(in crate::shape) struct Unit {
+pub(in crate::classes) struct Unit {
     pub(super) package: String,
     pub(super) imports: Vec<Import>,
     /// Whether all of java.base is imported, as a module or by a compact source file.

@@ -5,14 +5,15 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 
+use super::ShapeError;
 use super::container::{Container, SourceFile};
 use super::platform::{CLASS_BATCH, Stored};
 use super::source::{self, Unit};
-use super::{ClassShape, ShapeError};
 use crate::input::{self, Contents};
 use crate::parallel;
+use crate::shape::ClassShape;
 use crate::vm::Release;
 
 const SOURCE_BATCH: usize = 4;
@@ -28,13 +29,13 @@ pub(super) struct Reading {
 pub(super) struct Store {
     pub(super) name: String,
     pub(super) container: Container,
-    encoding: &'static Encoding,
+    encoding: Encoding,
     units: OnceCell<Vec<Result<Unit, ShapeError>>>,
     readings: RefCell<Vec<Rc<Reading>>>,
 }
 
 impl Store {
-    pub(super) fn open(path: &Path, encoding: &'static Encoding) -> Result<Self, ShapeError> {
+    pub(super) fn open(path: &Path, encoding: Encoding) -> Result<Self, ShapeError> {
         Ok(Self::new(input::name_of(path), Container::open(path)?, encoding))
     }
 
@@ -43,10 +44,10 @@ impl Store {
         container
             .sources
             .push(SourceFile::Loaded { path: source::SNIPPET.into(), bytes: Contents::Read(text.into_bytes()) });
-        Self::new(source::SNIPPET.to_owned(), container, encoding_rs::UTF_8)
+        Self::new(source::SNIPPET.to_owned(), container, Encoding::UTF_8)
     }
 
-    fn new(name: String, container: Container, encoding: &'static Encoding) -> Self {
+    fn new(name: String, container: Container, encoding: Encoding) -> Self {
         Self { name, container, encoding, units: OnceCell::new(), readings: RefCell::default() }
     }
 

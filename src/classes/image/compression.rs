@@ -1,9 +1,9 @@
 //! The two forms that `jlink --compress` stores a class in.
 
 use super::Image;
-use crate::shape::archive::Inflater;
-use crate::shape::class_file::{Cursor, pool};
-use crate::shape::entry::MAX_CLASS_SIZE;
+use crate::classes::archive::Inflater;
+use crate::classes::class_file::{Cursor, pool};
+use crate::classes::entry::MAX_CLASS_SIZE;
 
 const MAGIC: u64 = 0xcafe_fafa;
 const HEADER_SIZE: usize = 29;

@@ -3,7 +3,7 @@
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{Bound, ClassIndex, Extent, Initializer, Scope, TypeRef, Variable};
-use crate::shape::outline::{Access, Storage};
+use crate::classes::outline::{Access, Storage};
 
 /// How many names may be followed to learn whether one variable is a constant.
 const CONSTANT_FUEL: u32 = 200;

@@ -1,9 +1,11 @@
 //! Finding a class from the name that a person types.
 
+use super::ShapeError;
 use super::catalog::{Catalog, Located};
 use super::platform::is_core_class;
 use super::query::Query;
-use super::{ClassKind, ShapeError};
+use crate::shape::ClassKind;
+use crate::suggest;
 
 /// `typed` may leave out the package, and may have `.` for `$`. Where that leaves a choice, `notes` says so.
 pub(super) fn find(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
@@ -58,15 +60,8 @@ fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Resul
 }
 
 fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
-    let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
-    let wanted = simple(typed);
-    let distance = |name: &str| strsim::damerau_levenshtein(&simple(name), &wanted);
-    let allowed = usize::from(wanted.len() > 4);
-    let is_close = |name: &[u8]| {
-        name.len().abs_diff(wanted.len()) <= allowed && str::from_utf8(name).is_ok_and(|name| distance(name) <= allowed)
-    };
+    let simple_name = typed.rsplit('.').next().unwrap_or(typed);
+    let is_close = |name: &[u8]| str::from_utf8(name).is_ok_and(|name| suggest::slips(simple_name, name).is_some());
     let [own, jdk] = catalog.names(Query::Where(&is_close)).ok()?;
-    let has_like_package = |name: &String| !typed.contains('.') || strsim::damerau_levenshtein(name, typed) <= 2;
-    let core = jdk.into_iter().filter(|name| is_core_class(name));
-    own.into_iter().chain(core).filter(has_like_package).min_by_key(|name| distance(name))
+    suggest::nearest_class(typed, own.into_iter().chain(jdk.into_iter().filter(|name| is_core_class(name))))
 }

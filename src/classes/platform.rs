@@ -12,12 +12,13 @@ use super::class_file::{self, ClassFile};
 use super::entry::Entry;
 use super::image::{BASE_MODULE, Image, Resource};
 use super::jdk::Storage;
-use super::model::{OBJECT, is_java_package};
 use super::outline::Outline;
 use super::query::Query;
-use super::{ClassShape, Jdk, ShapeError};
+use super::{Jdk, ShapeError};
 use crate::input;
 use crate::parallel;
+use crate::shape::ClassShape;
+use crate::shape::{OBJECT, is_java_package};
 use crate::vm::Release;
 
 /// How many class files a thread takes at a time.

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::outline::{Access, Member, Outline, Storage};
-use super::{ClassKind, ClassShape, Contention, FieldShape};
+use crate::shape::{ClassKind, ClassShape, Contention, FieldShape};
 use crate::vm::Release;
 
 macro_rules! tables {

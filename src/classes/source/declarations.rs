@@ -6,7 +6,7 @@ use super::constants;
 use super::syntax::{Fault, part, parts};
 use super::unit::{Bound, Class, Field, Flavor, Import, Initializer, Method, Site, Target, TypeRef};
 use super::walk::{Context, Step, Walk, enclosing_instance};
-use crate::shape::outline::Access;
+use crate::classes::outline::Access;
 
 /// Names grow with nesting, and real code stays below ten.
 const MAX_CLASS_NESTING: usize = 200;

@@ -8,7 +8,7 @@ pub(crate) const OBJECT: &str = "java.lang.Object";
 pub(crate) const EVENT_FIELDS: [&str; 2] = ["startTime", "duration"];
 
 /// Only the JDK's own loaders may define a class in `java.*`.
-pub(super) fn is_java_package(class: &str) -> bool {
+pub(crate) fn is_java_package(class: &str) -> bool {
     class.starts_with("java.")
 }
 
@@ -105,6 +105,9 @@ pub struct FieldShape {
     pub kind: ValueKind,
     /// Whether it is `volatile`.
     pub volatile: bool,
+    /// Whether it is strict and `final`, as javac makes the fields of records and value classes
+    /// under preview. No thread can see such a field change, so it need not be written atomically.
+    pub strict_final: bool,
     /// Its `@Contended` annotation.
     pub contention: Option<Contention>,
     /// Whether the VM adds it and Java cannot see it.
@@ -116,7 +119,15 @@ impl FieldShape {
     pub fn new(name: impl Into<String>, type_name: impl Into<String>) -> Self {
         let type_name = type_name.into();
         let kind = ValueKind::of_type(&type_name);
-        Self { name: name.into(), type_name, kind, volatile: false, contention: None, injected: false }
+        Self {
+            name: name.into(),
+            type_name,
+            kind,
+            volatile: false,
+            strict_final: false,
+            contention: None,
+            injected: false,
+        }
     }
 }
 
@@ -141,14 +152,20 @@ pub struct ClassShape {
     pub superclass: Option<String>,
     /// Concrete, abstract or an interface.
     pub kind: ClassKind,
+    /// Whether it is a value class, whose instances have no identity.
+    pub is_value: bool,
+    /// The field types that the VM loads before it lays the class out (`LoadableDescriptors`).
+    /// Only these and the JDK's own value classes can be flat in it.
+    pub loadable_types: Vec<String>,
     /// The instance fields, in class-file order.
     pub fields: Vec<FieldShape>,
     /// Whether the class itself is `@Contended`.
     pub contended: bool,
     /// Whether a static field is `@Contended`, which from JDK 15 pads every subclass.
     pub contended_static: bool,
-    /// Whether a static `long` has the name of a field that Flight Recorder would add.
-    pub(crate) has_static_event_field: bool,
+    /// Whether Flight Recorder may still add its fields, should this be an event. It may not where a
+    /// static `long` has one of their names, or where the class was read from a VM that has loaded it.
+    pub(crate) takes_event_fields: bool,
     /// Whether the JDK's own loaders define it, so that `@Contended` counts by default.
     pub in_jdk: bool,
     /// What the input left unsettled about the fields, in words.
@@ -162,17 +179,19 @@ impl ClassShape {
             name: name.into(),
             superclass,
             kind: ClassKind::Concrete,
+            is_value: false,
+            loadable_types: Vec::new(),
             fields,
             contended: false,
             contended_static: false,
-            has_static_event_field: false,
+            takes_event_fields: true,
             in_jdk: false,
             caveats: Vec::new(),
         }
     }
 
     /// Whether two definitions of a class agree on its superclass and its fields' names and kinds.
-    pub(super) fn has_fields_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_fields_of(&self, other: &Self) -> bool {
         let same = |(a, b): (&FieldShape, &FieldShape)| a.name == b.name && a.kind == b.kind;
         self.superclass == other.superclass
             && self.fields.len() == other.fields.len()

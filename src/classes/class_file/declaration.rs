@@ -2,9 +2,9 @@
 
 use super::annotations::ContendedSearch;
 use super::{ACC_STATIC, ClassFile, ClassFileError, Members, Result};
-use crate::shape::model::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
-use crate::shape::outline::{Access, Member, Outline, Storage};
+use crate::classes::outline::{Access, Member, Outline, Storage};
 use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
+use crate::shape::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
 use crate::vm::Release;
 
 const ACC_PUBLIC: u16 = 0x0001;
@@ -18,7 +18,7 @@ const ACC_MODULE: u16 = 0x8000;
 
 impl ClassFile<'_> {
     /// The class as `release` sees it, and whether another release might see it differently.
-    pub(in crate::shape) fn shape(&self, release: Release) -> Result<(ClassShape, bool)> {
+    pub(in crate::classes) fn shape(&self, release: Release) -> Result<(ClassShape, bool)> {
         let mut search = ContendedSearch { pool: &self.pool, release, seen_any: false };
         let mut shape = ClassShape::new(self.name()?, self.superclass()?, Vec::new());
         shape.kind = match self.flags {
@@ -35,8 +35,8 @@ impl ClassFile<'_> {
             let contention = search.find(field.attributes)?;
             if field.flags & ACC_STATIC != 0 {
                 shape.contended_static |= contention.is_some();
-                shape.has_static_event_field |= self.pool.raw_text(field.descriptor)? == b"J"
-                    && EVENT_FIELDS.contains(&&*self.pool.text(field.name)?);
+                let is_long = self.pool.raw_text(field.descriptor)? == b"J";
+                shape.takes_event_fields &= !(is_long && EVENT_FIELDS.contains(&&*self.pool.text(field.name)?));
                 continue;
             }
             let type_name = type_name_of_descriptor(&self.pool.text(field.descriptor)?)
@@ -51,7 +51,7 @@ impl ClassFile<'_> {
         Ok((shape, search.seen_any))
     }
 
-    pub(in crate::shape) fn outline(&self) -> Result<Outline> {
+    pub(in crate::classes) fn outline(&self) -> Result<Outline> {
         let mut supertypes = Vec::from_iter(self.superclass()?);
         let mut interfaces = self.interfaces;
         while !interfaces.rest().is_empty() {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
+use crate::input::Encoding;
 
 use super::catalog::Catalog;
 use super::platform::{Platform, jars_in};
@@ -19,7 +19,7 @@ pub struct LoadOptions {
     /// The JDK to take JDK classes from, if it is of the release asked for. Else they are built in.
     pub jdk: Option<Jdk>,
     /// The encoding of source files that have no byte-order mark; UTF-8 by default.
-    pub encoding: Option<&'static Encoding>,
+    pub encoding: Option<Encoding>,
 }
 
 /// A request, with its file open.
@@ -42,7 +42,7 @@ impl Loader {
     /// Opens the files of `requests` and of the class path. An input that cannot be opened becomes
     /// a problem in each catalog, so that the others are still laid out.
     pub fn open(requests: Vec<Request>, options: LoadOptions) -> Result<Self, ShapeError> {
-        let encoding = options.encoding.unwrap_or(encoding_rs::UTF_8);
+        let encoding = options.encoding.unwrap_or_default();
         let open = |request| match request {
             Request::Path(path) => Store::open(&path, encoding).map(|store| Opened::Store(store.into())),
             Request::Source(text) => Ok(Opened::Store(Store::of_source(text).into())),
@@ -92,7 +92,7 @@ impl Loader {
                 next += 1;
                 // Only jars are followed: `Class-Path: .` would otherwise walk all that lies below.
                 let unseen = path.canonicalize().ok().filter(|path| path.is_file() && seen.insert(path.clone()));
-                if let Some(store) = unseen.and_then(|path| Store::open(&path, encoding_rs::UTF_8).ok()) {
+                if let Some(store) = unseen.and_then(|path| Store::open(&path, Encoding::UTF_8).ok()) {
                     paths.extend(store.container.class_path.clone());
                     stores.push(store);
                 }

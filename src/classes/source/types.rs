@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::names::Resolved;
 use super::unit::{Class, ClassIndex, Flavor, Unit};
+use crate::classes::outline::{Access, Outline};
 use crate::shape::OBJECT;
-use crate::shape::outline::{Access, Outline};
 
 /// How deep the resolution of one supertype may lead into that of others.
 const MAX_RESOLUTION_DEPTH: usize = 100;
 
 /// The classes that do not come from source.
-pub(in crate::shape) trait Compiled {
+pub(in crate::classes) trait Compiled {
     fn outline(&self, name: &str) -> Option<Outline>;
 
     /// The one public class of java.base with this simple name.
@@ -41,7 +41,7 @@ pub(super) enum Origin<'a> {
     Compiled(Rc<(String, Outline)>),
 }
 
-pub(in crate::shape) struct Types<'a> {
+pub(in crate::classes) struct Types<'a> {
     pub(super) compiled: &'a dyn Compiled,
     pub(super) files: Vec<File<'a>>,
     origins: Vec<Origin<'a>>,
@@ -55,7 +55,7 @@ pub(in crate::shape) struct Types<'a> {
 
 impl<'a> Types<'a> {
     /// Of two classes with one name, others see the first.
-    pub(in crate::shape) fn new(units: impl Iterator<Item = &'a Unit>, compiled: &'a dyn Compiled) -> Self {
+    pub(in crate::classes) fn new(units: impl Iterator<Item = &'a Unit>, compiled: &'a dyn Compiled) -> Self {
         let mut types = Self {
             compiled,
             files: Vec::new(),

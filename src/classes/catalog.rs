@@ -12,7 +12,8 @@ use super::platform::{Platform, Stored, is_core_class};
 use super::query::Query;
 use super::source::{self, Compiled, Types};
 use super::store::Store;
-use super::{ArrayShape, ClassKind, ClassShape, Request, ShapeError};
+use super::{Request, ShapeError};
+use crate::shape::{ArrayShape, ClassKind, ClassShape};
 use crate::vm::Release;
 
 /// A class, and the input that it came from.

@@ -1,0 +1,35 @@
+//! The readers of classes: source, class files, archives, JDK images and the built-in shapes.
+//! Each gives the one class model of [`crate::shape`], where the public ones are exported.
+
+mod archive;
+mod boot_jar;
+mod builtin;
+mod by_name;
+mod catalog;
+pub(crate) mod class_file;
+mod container;
+mod entry;
+mod error;
+mod image;
+mod jdk;
+mod loader;
+mod manifest;
+mod outline;
+mod platform;
+mod query;
+mod request;
+mod source;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use archive::Inflater;
+pub(crate) use builtin::Builtin;
+pub use catalog::Catalog;
+pub(crate) use catalog::{Located, Subject};
+pub(crate) use container::Container;
+pub(crate) use entry::Entry;
+pub use error::ShapeError;
+pub use jdk::Jdk;
+pub use loader::{LoadOptions, Loader};
+pub use request::Request;

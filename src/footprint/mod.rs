@@ -1,0 +1,1 @@
+//! What a type with counts will cost, from declarations alone.

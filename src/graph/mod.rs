@@ -1,0 +1,1 @@
+//! Questions about a graph of objects: reach, dominators, holders and waste.
