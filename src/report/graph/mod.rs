@@ -1,0 +1,1 @@
+//! Reports on a graph of objects: footprints, retained sizes, holders and waste.
