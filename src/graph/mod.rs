@@ -1,1 +1,5 @@
 //! Questions about a graph of objects: reach, dominators, holders and waste.
+
+mod walk;
+
+pub(crate) use walk::{Reached, Via, Walk};
