@@ -129,5 +129,6 @@ fn header_of(fields: &HeaderFields) -> Result<Header, String> {
         thread: narrow("thread", fields.thread)?,
         pointer: narrow("pointer", fields.pointer)?,
         class_id: narrow("class_id", fields.class_id)?,
+        ..Header::new(LockState::Unlocked)
     })
 }

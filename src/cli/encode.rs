@@ -47,6 +47,18 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = number::<u32>)]
     class_id: Option<u32>,
 
+    /// An instance of a value class; needs --enable-preview
+    #[arg(long)]
+    value_object: bool,
+
+    /// An array that holds its values in place; needs --enable-preview
+    #[arg(long)]
+    flat_array: bool,
+
+    /// An array that cannot hold null; needs --enable-preview
+    #[arg(long)]
+    null_free_array: bool,
+
     /// The output format
     #[arg(long, default_value = "table")]
     format: Format,
@@ -78,8 +90,10 @@ pub(super) fn number<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str> {
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let spec = args.vm.spec()?;
     let vm = options::resolve(&spec, console)?;
-    let Args { state, age, hash, epoch, thread, pointer, class_id, .. } = *args;
-    let given = Header { state, age, hash, epoch, thread, pointer, class_id };
+    let Args { state, age, hash, epoch, thread, pointer, class_id, value_object, flat_array, null_free_array, .. } =
+        *args;
+    let given =
+        Header { state, age, hash, epoch, thread, pointer, class_id, value_object, flat_array, null_free_array };
     let format = MarkFormat::of(&vm);
     let word = format.encode(&given).map_err(|error| refusal(error, &given, &spec, &vm))?;
     let header = format.decode(word).context("the word does not decode again")?;
@@ -102,6 +116,7 @@ fn refusal(error: EncodeError, header: &Header, spec: &VmSpec, vm: &Vm) -> anyho
     let advice = match (error, able.min_by_key(|other| other.added_flags.len())) {
         (EncodeError::Missing { field, .. }, _) => format!("; give --{field}"),
         (_, Some(other)) => format!("; with {} it can", other.added_flags.join(" ")),
+        (EncodeError::NoValueClasses, None) => "; they need --jdk 28 --enable-preview".to_owned(),
         (EncodeError::NotHeld { field, .. }, None) => {
             format!("; leave --{} out, or give another --state", field.replace(' ', "-"))
         }

@@ -11,9 +11,10 @@ impl MarkFormat {
     pub(crate) fn constants(vm: &Vm) -> BTreeMap<String, u64> {
         let format = Self::of(vm);
         let mut fields = vec![("lock", LOCK), ("age", AGE), ("hash", format.hash)];
+        let (thin, unlocked) = vm.release.lock_constant_names();
         let mut values = vec![
-            ("locked_value", THIN),
-            ("unlocked_value", UNLOCKED),
+            (thin, THIN),
+            (unlocked, UNLOCKED),
             ("monitor_value", INFLATED),
             ("marked_value", MARKED),
             ("no_hash", 0),

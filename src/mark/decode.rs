@@ -1,6 +1,8 @@
 //! From a word to its fields.
 
-use super::format::{AGE, CLASS_ID, INFLATED, LOCK, THIN, THIRD_BIT, UNLOCKED};
+use super::format::{
+    AGE, CLASS_ID, FLAT_ARRAY, INFLATED, LOCK, NULL_FREE_ARRAY, THIN, THIRD_BIT, UNLOCKED, VALUE_OBJECT,
+};
 use super::{Header, LockState, MarkFormat, MarkWord};
 use crate::vm::ThinLocking;
 
@@ -22,6 +24,8 @@ pub enum ImpossibleWord {
     UnusedBits { state: LockState, bits: u64 },
     #[error("in the {state} state it would point to {address:#x}, where this VM can have no such thing")]
     BadAddress { state: LockState, address: u64 },
+    #[error("its bit 7 means a value object, which is no array and is never locked")]
+    NoValueObject,
 }
 
 impl MarkFormat {
@@ -48,13 +52,18 @@ impl MarkFormat {
 
     fn decode_contents(&self, state: LockState, word: u64) -> Result<Header, ImpossibleWord> {
         let class = if self.compact { CLASS_ID.mask() } else { 0 };
-        require_zero(state, word & !(LOCK.mask() | AGE.mask() | self.hash.mask() | class))?;
-        Ok(Header {
+        let kind = if self.values { VALUE_OBJECT.mask() | NULL_FREE_ARRAY.mask() | FLAT_ARRAY.mask() } else { 0 };
+        require_zero(state, word & !(LOCK.mask() | AGE.mask() | kind | self.hash.mask() | class))?;
+        let header = Header {
             age: Some(AGE.get(word) as u8),
             hash: Some(self.hash.get(word) as u32).filter(|&hash| hash != 0),
             class_id: self.compact.then_some(CLASS_ID.get(word) as u32),
+            value_object: VALUE_OBJECT.get(word & kind) == 1,
+            flat_array: FLAT_ARRAY.get(word & kind) == 1,
+            null_free_array: NULL_FREE_ARRAY.get(word & kind) == 1,
             ..Header::new(state)
-        })
+        };
+        if header.is_impossible_value() { Err(ImpossibleWord::NoValueObject) } else { Ok(header) }
     }
 
     fn decode_bias(&self, word: u64) -> Result<Header, ImpossibleWord> {

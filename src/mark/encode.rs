@@ -1,6 +1,10 @@
 //! From fields to a word.
 
-use super::format::{AGE, BIAS_PATTERN, BitField, CLASS_ID, INFLATED, MARKED, THIN, UNLOCKED};
+use std::mem::take;
+
+use super::format::{
+    AGE, BIAS_PATTERN, BitField, CLASS_ID, FLAT_ARRAY, INFLATED, MARKED, NULL_FREE_ARRAY, THIN, UNLOCKED, VALUE_OBJECT,
+};
 use super::{Header, LockState, MarkFormat, MarkWord};
 use crate::vm::ThinLocking;
 
@@ -23,12 +27,22 @@ pub enum EncodeError {
     Misaligned { field: &'static str, address: u64, alignment: u64 },
     #[error("{field} {address:#x} is not an address that this VM can have")]
     BadAddress { field: &'static str, address: u64 },
+    #[error("this VM has no value classes")]
+    NoValueClasses,
+    #[error("a value object is no array, and is never locked")]
+    NoValueObject,
 }
 
 impl MarkFormat {
     /// Builds the word for `header`. An age, epoch or class id that is left out is 0.
     pub fn encode(&self, header: &Header) -> Result<MarkWord, EncodeError> {
         let state = header.state;
+        if !self.values && (header.value_object || header.is_value_array()) {
+            return Err(EncodeError::NoValueClasses);
+        }
+        if header.is_impossible_value() {
+            return Err(EncodeError::NoValueObject);
+        }
         // Each field that goes into the word is taken out of this copy; one left over is an error.
         let mut rest = *header;
         let word = match (state, self.thin_locking) {
@@ -50,6 +64,8 @@ impl MarkFormat {
             ("thread", rest.thread.is_some()),
             ("pointer", rest.pointer.is_some()),
             ("class id", rest.class_id.is_some()),
+            ("flat array", rest.flat_array),
+            ("null-free array", rest.null_free_array),
         ];
         match left_over.into_iter().find(|(_, given)| *given) {
             Some((field, _)) => Err(EncodeError::NotHeld { state, field }),
@@ -62,7 +78,10 @@ impl MarkFormat {
             return Err(EncodeError::ZeroHash);
         }
         let class = if self.compact { place("class id", CLASS_ID, rest.class_id.take())? } else { 0 };
-        Ok(tag | class | place("age", AGE, rest.age.take())? | place("hash", self.hash, rest.hash.take())?)
+        let kind = VALUE_OBJECT.set(0, rest.value_object.into())
+            | FLAT_ARRAY.set(0, take(&mut rest.flat_array).into())
+            | NULL_FREE_ARRAY.set(0, take(&mut rest.null_free_array).into());
+        Ok(tag | class | kind | place("age", AGE, rest.age.take())? | place("hash", self.hash, rest.hash.take())?)
     }
 
     fn encode_bias(&self, rest: &mut Header) -> Result<u64, EncodeError> {

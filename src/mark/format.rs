@@ -4,6 +4,7 @@
 //! 64-bit, to 23     unused:25 hash:31          gap:1 age:4 biased:1 lock:2
 //! 64-bit, biased    thread:54          epoch:2 gap:1 age:4 1        01
 //! 64-bit, from 24   class:22  hash:31          gap:4 age:4 fwd:1    lock:2
+//! value classes     class:22  hash:31  gap:1 kind:3 age:4 fwd:1    lock:2
 //! 32-bit            hash:25                          age:4 biased:1 lock:2
 //! 32-bit, biased    thread:23          epoch:2       age:4 1        01
 //! ```
@@ -52,6 +53,9 @@ pub(super) const LOCK: BitField = BitField::new(0, 2);
 /// The bias flag to JDK 17, unused to 23, and the collector's self-forwarding flag from 24.
 pub(super) const THIRD_BIT: BitField = BitField::new(2, 1);
 pub(super) const AGE: BitField = BitField::new(3, 4);
+pub(super) const VALUE_OBJECT: BitField = BitField::new(7, 1);
+pub(super) const NULL_FREE_ARRAY: BitField = BitField::new(8, 1);
+pub(super) const FLAT_ARRAY: BitField = BitField::new(9, 1);
 pub(super) const CLASS_ID: BitField = BitField::new(42, 22);
 
 pub(super) const THIN: u64 = 0b00;
@@ -70,6 +74,8 @@ pub struct MarkFormat {
     pub(super) compact: bool,
     pub(super) thin_locking: ThinLocking,
     pub(super) monitor_table: bool,
+    /// Whether the word has the three bits that tell value objects and their arrays from other objects.
+    pub(super) values: bool,
 }
 
 impl MarkFormat {
@@ -88,6 +94,7 @@ impl MarkFormat {
             compact: vm.compact_headers,
             thin_locking: vm.thin_locking,
             monitor_table: vm.monitor_table,
+            values: vm.values.is_some() && vm.bits == Bits::B64,
         }
     }
 

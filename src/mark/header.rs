@@ -37,6 +37,17 @@ impl LockState {
             Self::Marked => "marked",
         }
     }
+
+    /// The low bits that a word in this state ends with, as they are usually taught.
+    pub const fn low_bits(self) -> &'static str {
+        match self {
+            Self::Unlocked => "001",
+            Self::Biasable | Self::Biased => "101",
+            Self::Thin => "00",
+            Self::Inflated => "10",
+            Self::Marked => "11",
+        }
+    }
 }
 
 impl fmt::Display for LockState {
@@ -62,11 +73,38 @@ pub struct Header {
     pub pointer: Option<u64>,
     /// The narrow class pointer of a compact header.
     pub class_id: Option<u32>,
+    /// Whether it is an instance of a value class, which has no identity and is never locked.
+    pub value_object: bool,
+    /// Whether it is an array that holds values in place of references to them.
+    pub flat_array: bool,
+    /// Whether it is an array that cannot hold `null`.
+    pub null_free_array: bool,
 }
 
 impl Header {
     /// A header in `state` with no other field.
     pub const fn new(state: LockState) -> Self {
-        Self { state, age: None, hash: None, epoch: None, thread: None, pointer: None, class_id: None }
+        Self {
+            state,
+            age: None,
+            hash: None,
+            epoch: None,
+            thread: None,
+            pointer: None,
+            class_id: None,
+            value_object: false,
+            flat_array: false,
+            null_free_array: false,
+        }
+    }
+
+    /// Whether it has one of the bits that only an array of values has.
+    pub(crate) const fn is_value_array(&self) -> bool {
+        self.flat_array || self.null_free_array
+    }
+
+    /// Whether it says that the object is a value, and also something that no value is.
+    pub(super) fn is_impossible_value(&self) -> bool {
+        self.value_object && (self.is_value_array() || self.state != LockState::Unlocked)
     }
 }

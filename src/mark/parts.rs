@@ -1,6 +1,9 @@
 //! The word cut into named runs of bits, for showing.
 
-use super::format::{AGE, BIAS_PATTERN, BitField, CLASS_ID, INFLATED, LOCK, MARKED, THIN, THIRD_BIT, UNLOCKED};
+use super::format::{
+    AGE, BIAS_PATTERN, BitField, CLASS_ID, FLAT_ARRAY, INFLATED, LOCK, MARKED, NULL_FREE_ARRAY, THIN, THIRD_BIT,
+    UNLOCKED, VALUE_OBJECT,
+};
 use super::{LockState, MarkFormat, MarkWord};
 use crate::vm::ThinLocking;
 
@@ -9,6 +12,9 @@ use crate::vm::ThinLocking;
 pub(crate) enum Part {
     ClassId,
     Hash,
+    FlatArray,
+    NullFreeArray,
+    ValueObject,
     Thread,
     Epoch,
     Age,
@@ -74,7 +80,15 @@ impl MarkFormat {
             _ if self.keeps_contents(state) => {
                 used.extend(self.biased.then_some((Part::BiasFlag, THIRD_BIT, Some(0))));
                 used.extend(self.self_forwarding.then_some((Part::SelfForwarded, THIRD_BIT, None)));
-                used.extend([(Part::Age, AGE, None), (Part::Hash, self.hash, None)]);
+                used.push((Part::Age, AGE, None));
+                if self.values {
+                    used.extend([
+                        (Part::ValueObject, VALUE_OBJECT, (state != LockState::Unlocked).then_some(0)),
+                        (Part::NullFreeArray, NULL_FREE_ARRAY, None),
+                        (Part::FlatArray, FLAT_ARRAY, None),
+                    ]);
+                }
+                used.push((Part::Hash, self.hash, None));
                 used.extend(self.compact.then_some((Part::ClassId, CLASS_ID, None)));
             }
             LockState::Biasable | LockState::Biased => used.extend([

@@ -63,6 +63,17 @@ impl VmSpec {
     }
 }
 
+impl Release {
+    /// What `markWord` calls the lock bits of a thin and of an unlocked word.
+    pub(crate) const fn lock_constant_names(self) -> (&'static str, &'static str) {
+        if self.number() < 28 {
+            ("locked_value", "unlocked_value")
+        } else {
+            ("fast_locked_value", "lock_neutral_value")
+        }
+    }
+}
+
 impl Vm {
     /// One 64-bit VM for each common format of the mark word, oldest first.
     pub(crate) fn specimens() -> impl Iterator<Item = Self> {

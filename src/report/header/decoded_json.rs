@@ -89,6 +89,9 @@ fn fields(out: &mut impl Write, readings: &[Reading]) -> io::Result<()> {
     put(out, r#","thread_name":"#, Reading::agreed(readings, |it| it.thread_name))?;
     put(out, r#","pointer":"#, Reading::agreed(readings, |it| word(it.header.pointer, it)))?;
     put(out, r#","class_id":"#, Reading::agreed(readings, |it| it.header.class_id))?;
+    put(out, r#","value_object":"#, Reading::agreed(readings, |it| Some(it.header.value_object)))?;
+    put(out, r#","flat_array":"#, Reading::agreed(readings, |it| Some(it.header.flat_array)))?;
+    put(out, r#","null_free_array":"#, Reading::agreed(readings, |it| Some(it.header.null_free_array)))?;
     let class_word = Reading::agreed(readings, |it| it.class_word);
     put(out, r#","class_word":"#, class_word.map(|it| Hex::word(it.value, it.bits)))
 }

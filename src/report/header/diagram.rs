@@ -17,6 +17,9 @@ pub(super) const fn look(part: Part) -> (char, &'static str, Style) {
     match part {
         Part::ClassId => ('c', "class id", palette::HEADER),
         Part::Hash => ('h', "hash", Style::new().cyan()),
+        Part::FlatArray => ('A', "flat array", Style::new().bright_magenta()),
+        Part::NullFreeArray => ('N', "null-free array", Style::new().bright_magenta()),
+        Part::ValueObject => ('V', "value object", Style::new().bright_magenta()),
         Part::Thread => ('t', "thread", Style::new().bright_blue()),
         Part::Epoch => ('e', "epoch", Style::new().magenta()),
         Part::Age => ('a', "age", Style::new().green()),
@@ -100,6 +103,6 @@ fn value(segment: &Segment, word: MarkWord, header: &Header, bits: Bits, thread_
         (Part::LockRecord | Part::Monitor | Part::Collector, ..) => address(header.pointer),
         (Part::ClassId, ..) => format!("{raw} ({raw:#x})"),
         (Part::Lock, ..) => format!("{raw:02b}, {}", paint(header.state, state_style(header.state))),
-        (Part::Epoch | Part::Age | Part::BiasFlag | Part::SelfForwarded | Part::Unused, ..) => raw.to_string(),
+        _ => raw.to_string(),
     }
 }

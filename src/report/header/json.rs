@@ -18,10 +18,15 @@ pub struct HeaderJson<'a> {
     pub thread_name: Option<&'a str>,
     pub pointer: Option<Hex>,
     pub class_id: Option<u32>,
+    pub value_object: Option<bool>,
+    pub flat_array: Option<bool>,
+    pub null_free_array: Option<bool>,
 }
 
 impl HeaderJson<'_> {
     pub fn new(word: MarkWord, header: &Header, bits: Bits) -> Self {
+        // The collector has put the object's own bits away.
+        let known = |bit: bool| (header.state != LockState::Marked).then_some(bit);
         Self {
             mark: Hex::word(word.0, bits),
             state: header.state,
@@ -32,6 +37,9 @@ impl HeaderJson<'_> {
             thread_name: None,
             pointer: header.pointer.map(|address| Hex::word(address, bits)),
             class_id: header.class_id,
+            value_object: known(header.value_object),
+            flat_array: known(header.flat_array),
+            null_free_array: known(header.null_free_array),
         }
     }
 }

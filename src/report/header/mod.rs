@@ -17,4 +17,4 @@ pub use encoded::Encoded;
 pub use jol::{write_jol_banner, write_jol_rows};
 pub use json::HeaderJson;
 pub use legend::{write_legend, write_legend_json};
-pub use wording::painted_state;
+pub use wording::{OTHER_NAMES, painted_state};

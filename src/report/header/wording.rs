@@ -25,6 +25,21 @@ pub fn painted_state(state: LockState) -> String {
     paint(state, state_style(state))
 }
 
+/// The names that posts and books use for two of the states, for a report to give once.
+pub const OTHER_NAMES: &str =
+    "A thin lock (00) is also called lightweight, and an inflated one (10) heavyweight or fat.";
+
+/// What the bits of a VM with value classes say that the object is.
+fn kind(header: &Header) -> Option<&'static str> {
+    match (header.value_object, header.null_free_array, header.flat_array) {
+        (true, ..) => Some("value object"),
+        (_, true, true) => Some("null-free flat array"),
+        (_, true, false) => Some("null-free array"),
+        (_, false, true) => Some("flat array"),
+        _ => None,
+    }
+}
+
 /// The fields on one line, without the state: `thread "main", epoch 0, age 3`.
 pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
     let target = match header.state {
@@ -37,6 +52,7 @@ pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) ->
         None => format!("thread {}", Hex::word(address, bits)),
     });
     let fields = [
+        kind(header).map(str::to_owned),
         thread,
         header.epoch.map(|epoch| format!("epoch {epoch}")),
         header.pointer.map(|address| format!("{target} {}", Hex::word(address, bits))),
@@ -50,6 +66,9 @@ pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) ->
 /// One plain sentence on what the header says of its object.
 pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> String {
     let sentence = match (header.state, header.pointer, header.age) {
+        _ if header.value_object => {
+            "This is a value object: it has no identity and cannot be locked, and equal values get the same hash."
+        }
         (LockState::Unlocked, ..) if header.hash.is_some() => {
             "No thread holds this object's lock, and its identity hash has been taken and is stored in the word."
         }
