@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::options::{self, VmOptions};
 use super::{Console, Outcome};
-use crate::heap::{Census, Dump, DumpError, Duplicates, Histogram, Order, Reach, Survey};
+use crate::heap::{Census, Dump, DumpError, Duplicates, Histogram, Inventory, Order, Reach};
 use crate::report::heap::{self as report, HeapReport};
 use crate::report::text::printable;
 use crate::shape::ClassPattern;
@@ -131,21 +131,23 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let mut dump = open(args)?;
     let bar = show_progress(&mut dump, args.passes());
 
-    let survey = Survey::new(Census::take(&mut dump)?, &named)?;
+    let inventory = Inventory::new(Census::take(&mut dump)?, &named)?;
     let projections = bar.suspend(|| {
-        report::notes(&survey).iter().for_each(|note| console.note(printable(note)));
-        args.projections.iter().map(|spec| projection(spec, &survey, console)).collect::<Result<Vec<_>>>()
+        report::notes(&inventory).iter().for_each(|note| console.note(printable(note)));
+        args.projections.iter().map(|spec| projection(spec, &inventory, console)).collect::<Result<Vec<_>>>()
     })?;
     let wanted = |name: &str| ClassPattern::selects(&args.classes, name);
-    let mut histogram = survey.histogram(&projections);
+    let mut histogram = inventory.histogram(&projections);
     histogram.select(wanted, order, top);
     let mut reach = None;
     if !args.footprint.is_empty() {
-        check_roots(&args.footprint, &survey)?;
-        let found = Reach::find(&mut dump, &survey, |name| ClassPattern::selects(&args.footprint, name), &projections)?;
+        check_roots(&args.footprint, &inventory)?;
+        let found =
+            Reach::find(&mut dump, &inventory, |name| ClassPattern::selects(&args.footprint, name), &projections)?;
         reach.insert(found).histogram.select(wanted, order, top);
     }
-    let duplicates = args.duplicates.then(|| Duplicates::find(&mut dump, &survey, wanted, order, top)).transpose()?;
+    let duplicates =
+        args.duplicates.then(|| Duplicates::find(&mut dump, &inventory, wanted, order, top)).transpose()?;
     bar.finish_and_clear();
 
     note_oversized(&histogram, &projections, console);
@@ -155,16 +157,17 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         console.note("--class matches no class that has objects here; a pattern is a whole name, with * and ?");
     }
     let (reach, duplicates) = (reach.as_ref(), duplicates.as_ref());
-    let found = HeapReport { survey: &survey, projections: &projections, histogram: &histogram, reach, duplicates };
+    let found =
+        HeapReport { inventory: &inventory, projections: &projections, histogram: &histogram, reach, duplicates };
     match args.format {
         Format::Table => console.show(|out| report::table(out, &found, console.width))?,
         Format::Json => console.emit(|out| report::json(out, &found))?,
         Format::Csv => console.emit(|out| report::csv(out, &found))?,
     }
-    for shortfall in &survey.shortfalls {
+    for shortfall in &inventory.shortfalls {
         console.error(format_args!("{}: {}; the result is partial", dump.name(), report::shortfall(shortfall)));
     }
-    Ok(if survey.shortfalls.is_empty() { Outcome::Done } else { Outcome::Flawed })
+    Ok(if inventory.shortfalls.is_empty() { Outcome::Done } else { Outcome::Flawed })
 }
 
 fn open(args: &Args) -> Result<Dump> {
@@ -197,14 +200,14 @@ fn show_progress(dump: &mut Dump, passes: u64) -> ProgressBar {
     bar
 }
 
-fn projection(spec: &VmSpec, survey: &Survey, console: &Console) -> Result<Vm> {
-    let whole = survey.projection(spec);
+fn projection(spec: &VmSpec, inventory: &Inventory, console: &Console) -> Result<Vm> {
+    let whole = inventory.projection(spec);
     if let Err(error @ VmError::NotInRelease { .. }) = whole.resolve() {
         return Err(error).context("a --vm that names no release means the dump's; name one, as in --vm '25 -XX:...'");
     }
     let vm = options::resolve(&whole, console)?;
-    if vm.release != survey.vm.release {
-        let (from, to) = (survey.vm.release, vm.release);
+    if vm.release != inventory.vm.release {
+        let (from, to) = (inventory.vm.release, vm.release);
         console.note(format_args!("'{vm}' applies JDK {to}'s layout rules to the classes and objects of JDK {from}"));
     }
     Ok(vm)
@@ -218,8 +221,8 @@ fn note_oversized(histogram: &Histogram, projections: &[Vm], console: &Console) 
     }
 }
 
-fn check_roots(patterns: &[ClassPattern], survey: &Survey) -> Result<()> {
-    let names: Vec<_> = survey.class_names().collect();
+fn check_roots(patterns: &[ClassPattern], inventory: &Inventory) -> Result<()> {
+    let names: Vec<_> = inventory.class_names().collect();
     let matches = |pattern| names.iter().any(|name| ClassPattern::matches(pattern, name));
     let Some(missing) = patterns.iter().find(|pattern| !matches(pattern)) else { return Ok(()) };
     let given = missing.to_string();

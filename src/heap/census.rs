@@ -1,6 +1,6 @@
 //! The first pass over a dump, which is all that a histogram needs.
 
-use super::catalog::Catalog;
+use super::class_table::ClassTable;
 use super::tally::Tally;
 use super::version::VersionWatch;
 use crate::hprof::{Array, ClassDump, Dump, DumpError, Id, Limit, Pass, Visitor};
@@ -10,7 +10,7 @@ const CLIPPED_FROM: u64 = u32::MAX as u64 - 64;
 
 /// A dump's classes, and how many objects each has. Its size does not depend on their number.
 pub struct Census {
-    pub(super) catalog: Catalog,
+    pub(super) table: ClassTable,
     pub(super) tally: Tally,
     pub(super) version: VersionWatch,
     pub(super) pass: Pass,
@@ -21,14 +21,14 @@ pub struct Census {
 impl Census {
     pub fn take(dump: &mut Dump) -> Result<Self, DumpError> {
         let mut census = Self {
-            catalog: Catalog::default(),
+            table: ClassTable::default(),
             tally: Tally::new(0),
             version: VersionWatch::default(),
             pass: Pass::default(),
             clipped_arrays: 0,
         };
         census.pass = dump.scan(&mut census)?;
-        let is_empty = census.tally.objects() == 0 && census.catalog.classes().is_empty();
+        let is_empty = census.tally.objects() == 0 && census.table.classes().is_empty();
         match census.pass.flaw.clone().filter(|flaw| is_empty && flaw.damage.is_some()) {
             Some(flaw) => Err(DumpError::Unreadable { name: dump.name().to_owned(), flaw }),
             None => Ok(census),
@@ -43,32 +43,32 @@ impl Visitor for Census {
     }
 
     fn symbol(&mut self, id: Id, text: &[u8]) {
-        self.catalog.add_symbol(id, text);
+        self.table.add_symbol(id, text);
     }
 
     fn class_name(&mut self, class: Id, name: Id) {
-        self.catalog.name_class(class, name);
+        self.table.name_class(class, name);
     }
 
     fn class(&mut self, class: ClassDump) {
         let id = class.id;
-        self.version.see_class(&class, &self.catalog);
-        if self.catalog.add_class(class) {
+        self.version.see_class(&class, &self.table);
+        if self.table.add_class(class) {
             self.tally.mirrors.push(id);
         }
     }
 
     #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
-        self.tally.add_instance(id, class, values, &self.catalog);
+        self.tally.add_instance(id, class, values, &self.table);
         if self.version.awaits(id) {
-            self.version.see_string(class, values, &self.catalog, self.pass.id_size);
+            self.version.see_string(class, values, &self.table, self.pass.id_size);
         }
     }
 
     #[inline(always)]
     fn array(&mut self, array: Array, values: &[u8]) {
-        self.tally.add_array(array, &self.catalog);
+        self.tally.add_array(array, &self.table);
         self.version.see_array(array, values);
         // The first test spares nearly every array the second.
         if array.length >= u32::MAX / 16 {
@@ -78,6 +78,6 @@ impl Visitor for Census {
     }
 
     fn exceeded(&self) -> Option<Limit> {
-        self.catalog.exceeded().or(self.tally.exceeded())
+        self.table.exceeded().or(self.tally.exceeded())
     }
 }

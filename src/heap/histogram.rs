@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::catalog::Catalog;
+use super::class_table::ClassTable;
 use super::sizes::{Bytes, Sizes};
 use super::tally::Tally;
 use crate::hprof::{Elements, Id};
@@ -52,10 +52,10 @@ pub struct Histogram {
 
 impl Histogram {
     /// `sizes` starts with the dump's own VM. Classes of unknown size are left out.
-    pub(super) fn new(tally: &Tally, catalog: &Catalog, class_class: Option<Id>, sizes: &[Sizes]) -> Self {
+    pub(super) fn new(tally: &Tally, table: &ClassTable, class_class: Option<Id>, sizes: &[Sizes]) -> Self {
         let row = |name, class: Option<Id>, instances, bytes: &dyn Fn(&Sizes) -> Option<Bytes>| {
             let projected = sizes[1..].iter().map(bytes).collect::<Option<_>>()?;
-            let loader = class.and_then(|class| catalog.class(class)).map(|class| class.loader).filter(|&id| id != 0);
+            let loader = class.and_then(|class| table.class(class)).map(|class| class.loader).filter(|&id| id != 0);
             Some(Row { name, loader, amount: Amount { instances, bytes: bytes(&sizes[0])?, projected } })
         };
         let mut rows = Vec::new();
@@ -66,7 +66,7 @@ impl Histogram {
                 primitive_mirrors = bucket.count;
                 continue;
             }
-            rows.extend(row(catalog.name(class), Some(class), bucket.count, &|sizes| {
+            rows.extend(row(table.name(class), Some(class), bucket.count, &|sizes| {
                 let stacks = tally.stack_sizes.iter().filter(|_| tally.is_stack_chunk(class));
                 let stacks = stacks.map(|(&words, &count)| sizes.stack(words).times(count));
                 Some(stacks.chain([sizes.instance(class)?.times(bucket.count)]).sum())
@@ -74,19 +74,22 @@ impl Histogram {
         }
         let mirrors = primitive_mirrors + tally.mirrors.len() as u64;
         if let Some(class) = class_class.filter(|_| mirrors > 0) {
-            rows.extend(row(catalog.name(class), None, mirrors, &|sizes| {
-                let of_classes = tally.mirrors.iter().map(|&id| sizes.mirror(catalog.class(id)?, catalog));
+            rows.extend(row(table.name(class), None, mirrors, &|sizes| {
+                let of_classes = tally.mirrors.iter().map(|&id| sizes.mirror(table.class(id)?, table));
                 of_classes.chain([Some(sizes.instance(class)?.times(primitive_mirrors))]).sum()
             }));
         }
         for (elements, buckets) in tally.arrays() {
             let class = if let Elements::References(class) = elements { Some(class) } else { None };
             let count = buckets.iter().map(|bucket| bucket.count).sum();
-            rows.extend(row(catalog.array_name(elements), class, count, &|sizes| {
-                Some(sizes.arrays(elements, buckets))
-            }));
+            rows.extend(row(table.array_name(elements), class, count, &|sizes| Some(sizes.arrays(elements, buckets))));
         }
-        let total = sum(&rows, sizes.len() - 1);
+        Self::of_rows(rows, sizes.len() - 1)
+    }
+
+    /// Each row must have this many `projections`.
+    pub(super) fn of_rows(rows: Vec<Row>, projections: usize) -> Self {
+        let total = sum(&rows, projections);
         Self { matched: total.clone(), total, matched_classes: rows.len(), classes: rows.len(), rows }
     }
 

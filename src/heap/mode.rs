@@ -108,7 +108,7 @@ const REFERENCE_SIZE: &str = "ARRAY_OBJECT_INDEX_SCALE";
 fn constants(census: &Census) -> Vec<(&'static str, u64)> {
     // A class that is loaded but not initialised holds zeros.
     let value = |name| {
-        UNSAFE_CLASSES.into_iter().find_map(|class| census.catalog.boot_static(class, name).filter(|&value| value != 0))
+        UNSAFE_CLASSES.into_iter().find_map(|class| census.table.boot_static(class, name).filter(|&value| value != 0))
     };
     [ARRAY_BASE, REFERENCE_SIZE].into_iter().filter_map(|name| Some((name, value(name)?))).collect()
 }

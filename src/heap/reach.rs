@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::catalog::Catalog;
+use super::class_table::ClassTable;
 use super::histogram::Histogram;
 use super::index::ObjectIndex;
+use super::inventory::Inventory;
 use super::shapes::Shapes;
-use super::survey::Survey;
 use super::tally::Tally;
 use crate::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Visitor, number};
 use crate::shape::ValueKind;
@@ -32,12 +32,12 @@ impl Reach {
     /// fields are not followed: through them nearly everything reaches everything.
     pub fn find(
         dump: &mut Dump,
-        survey: &Survey,
+        inventory: &Inventory,
         is_root: impl Fn(&str) -> bool,
         projections: &[Vm],
     ) -> Result<Self, DumpError> {
-        let (census, shapes) = (&survey.census, &survey.shapes);
-        let (catalog, id_size) = (&census.catalog, census.pass.id_size);
+        let (census, shapes) = (&inventory.census, &inventory.shapes);
+        let (table, id_size) = (&census.table, census.pass.id_size);
         let name = dump.name().to_owned();
         let too_many = |of| DumpError::TooLarge { name: name.clone(), limit: Limit { most: u64::from(END) - 1, of } };
         let objects = census.tally.objects() + census.tally.mirrors.len() as u64;
@@ -46,11 +46,11 @@ impl Reach {
         }
 
         let classes = census.tally.instances().map(|(class, _)| class).chain(shapes.class_class);
-        let classes: HashSet<_> = classes.filter(|&class| is_root(&catalog.name(class))).collect();
+        let classes: HashSet<_> = classes.filter(|&class| is_root(&table.name(class))).collect();
         let arrays = census.tally.arrays().map(|(elements, _)| elements);
-        let arrays: HashSet<_> = arrays.filter(|&elements| is_root(&catalog.array_name(elements))).collect();
-        let array_names = arrays.iter().map(|&elements| catalog.array_name(elements));
-        let mut root_classes: Vec<_> = classes.iter().map(|&class| catalog.name(class)).chain(array_names).collect();
+        let arrays: HashSet<_> = arrays.filter(|&elements| is_root(&table.array_name(elements))).collect();
+        let array_names = arrays.iter().map(|&elements| table.array_name(elements));
+        let mut root_classes: Vec<_> = classes.iter().map(|&class| table.name(class)).chain(array_names).collect();
         root_classes.sort_unstable();
         root_classes.dedup();
 
@@ -62,16 +62,16 @@ impl Reach {
         dump.scan(&mut listing)?;
         let index = ObjectIndex::new(listing.ids);
 
-        let mut graph = Graph::new(&index, shapes, catalog, id_size);
+        let mut graph = Graph::new(&index, shapes, table, id_size);
         dump.scan(&mut graph)?;
         if graph.edges.len() >= END as usize {
             return Err(too_many("references"));
         }
         let reached = graph.reached_from(listing.roots.iter().filter_map(|&id| index.number(id)));
 
-        let mut counter = Counter { index: &index, reached, catalog, tally: Tally::new(id_size) };
+        let mut counter = Counter { index: &index, reached, table, tally: Tally::new(id_size) };
         dump.scan(&mut counter)?;
-        let histogram = survey.histogram_of(&counter.tally, projections);
+        let histogram = inventory.histogram_of(&counter.tally, projections);
         Ok(Self { root_classes, roots: listing.roots.len() as u64, histogram })
     }
 }
@@ -118,11 +118,11 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(index: &'a ObjectIndex, shapes: &'a Shapes, catalog: &Catalog, id_size: u32) -> Self {
+    fn new(index: &'a ObjectIndex, shapes: &'a Shapes, table: &ClassTable, id_size: u32) -> Self {
         let mut references: Vec<References> = Vec::new();
         for entry in &shapes.entries {
             let (mut offsets, mut size) = (Vec::new(), 0);
-            for field in catalog.class(entry.class).iter().flat_map(|class| &class.fields) {
+            for field in table.class(entry.class).iter().flat_map(|class| &class.fields) {
                 offsets.extend((field.kind == ValueKind::Reference).then_some(size));
                 size += field.kind.size(id_size) as usize;
             }
@@ -189,7 +189,7 @@ impl Visitor for Graph<'_> {
 struct Counter<'a> {
     index: &'a ObjectIndex,
     reached: Vec<bool>,
-    catalog: &'a Catalog,
+    table: &'a ClassTable,
     tally: Tally,
 }
 
@@ -209,13 +209,13 @@ impl Visitor for Counter<'_> {
 
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
         if self.counts(id) {
-            self.tally.add_instance(id, class, values, self.catalog);
+            self.tally.add_instance(id, class, values, self.table);
         }
     }
 
     fn array(&mut self, array: Array, _: &[u8]) {
         if self.counts(array.id) {
-            self.tally.add_array(array, self.catalog);
+            self.tally.add_array(array, self.table);
         }
     }
 }

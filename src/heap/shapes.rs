@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::catalog::Catalog;
 use super::census::Census;
+use super::class_table::ClassTable;
 use crate::classes::Builtin;
 use crate::hprof::{ClassDump, Id};
 use crate::shape::{ClassShape, FieldShape};
@@ -31,9 +31,9 @@ pub(super) struct Shapes {
 
 impl Shapes {
     pub(super) fn new(census: &Census, release: Release) -> Self {
-        let catalog = &census.catalog;
-        let class_class = catalog.boot_class("java.lang.Class").map(|class| class.id);
-        let reader = Reader { catalog, release, reversed: lists_fields_backwards(catalog) };
+        let table = &census.table;
+        let class_class = table.boot_class("java.lang.Class").map(|class| class.id);
+        let reader = Reader { table, release, reversed: lists_fields_backwards(table) };
         let mut shapes = Self { entries: Vec::new(), places: HashMap::default(), class_class, release };
         for class in census.tally.instances().map(|(class, _)| class).chain(class_class) {
             shapes.add(class, &reader);
@@ -52,7 +52,7 @@ impl Shapes {
                 break None;
             }
             // Each class counts as broken until its chain ends well, which also ends a cycle.
-            match (self.places.get(&id), reader.catalog.class(id)) {
+            match (self.places.get(&id), reader.table.class(id)) {
                 (Some(&Some(place)), _) => break Some(place),
                 (None, Some(class)) => {
                     self.places.insert(id, None);
@@ -72,13 +72,13 @@ impl Shapes {
 
 /// Older VMs list fields last first, and the change was backported, so the dump must tell:
 /// `String` has always declared `value` first.
-fn lists_fields_backwards(catalog: &Catalog) -> bool {
-    let last = catalog.boot_class("java.lang.String").and_then(|string| string.fields.last());
-    last.is_some_and(|field| catalog.symbol(field.name) == b"value")
+fn lists_fields_backwards(table: &ClassTable) -> bool {
+    let last = table.boot_class("java.lang.String").and_then(|string| string.fields.last());
+    last.is_some_and(|field| table.symbol(field.name) == b"value")
 }
 
 struct Reader<'a> {
-    catalog: &'a Catalog,
+    table: &'a ClassTable,
     release: Release,
     reversed: bool,
 }
@@ -87,17 +87,14 @@ impl Reader<'_> {
     fn shape(&self, class: &ClassDump) -> ClassShape {
         let mut fields: Vec<_> = (class.fields.iter())
             .map(|field| {
-                FieldShape::new(
-                    self.catalog.symbol_text(field.name),
-                    field.kind.keyword().unwrap_or("java.lang.Object"),
-                )
+                FieldShape::new(self.table.symbol_text(field.name), field.kind.keyword().unwrap_or("java.lang.Object"))
             })
             .collect();
         if self.reversed {
             fields.reverse();
         }
-        let superclass = (class.superclass != 0).then(|| self.catalog.name(class.superclass));
-        let mut shape = ClassShape::new(self.catalog.name(class.id), superclass, fields);
+        let superclass = (class.superclass != 0).then(|| self.table.name(class.superclass));
+        let mut shape = ClassShape::new(self.table.name(class.id), superclass, fields);
         shape.takes_event_fields = false;
         // The platform loader's classes are trusted too, but none of them is `@Contended`.
         shape.in_jdk = class.loader == 0;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::catalog::Catalog;
+use super::class_table::ClassTable;
 use super::shapes::Shapes;
 use super::tally::Bucket;
 use crate::hprof::{ClassDump, Elements, Id};
@@ -91,7 +91,7 @@ impl<'a> Sizes<'a> {
         Self { corrections: Some(corrections), ..self }
     }
 
-    fn layout(&self, class: Id) -> Option<&ClassLayout> {
+    pub(super) fn layout(&self, class: Id) -> Option<&ClassLayout> {
         Some(&self.layouts[self.shapes.place(class)?])
     }
 
@@ -120,9 +120,9 @@ impl<'a> Sizes<'a> {
     }
 
     /// The `Class` object of `class`.
-    pub(super) fn mirror(&self, class: &ClassDump, catalog: &Catalog) -> Option<Bytes> {
+    pub(super) fn mirror(&self, class: &ClassDump, table: &ClassTable) -> Option<Bytes> {
         let real =
-            class.statics.iter().filter(|known| !self.shapes.release.invents_static(catalog.symbol(known.field.name)));
+            class.statics.iter().filter(|known| !self.shapes.release.invents_static(table.symbol(known.field.name)));
         Some(mirror_footprint(self.layout(self.shapes.class_class?)?, real.map(|known| known.field.kind)).into())
     }
 

@@ -62,7 +62,7 @@ pub(super) fn corrections(census: &Census, sizes: &Sizes, vm: &Vm) -> Correction
                 && (least_padding..=MAX_CORRECTION).contains(&(spacing.least - size))
                 && spacing.times >= MIN_WITNESSES.max(bucket.count - bucket.count / 10)
                 // `Class` objects are listed apart, so one may fill the distance unseen.
-                && census.catalog.class(spacing.witness + size).is_none()
+                && census.table.class(spacing.witness + size).is_none()
         };
         (spacing.least < size || is_padded()).then(|| (class, spacing.least as i64 - size as i64))
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::catalog::{Catalog, Slot};
+use super::class_table::{ClassTable, Slot};
 use crate::hprof::{Array, Elements, Id, Limit};
 use crate::shape::ValueKind;
 
@@ -85,10 +85,10 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(super) fn add_instance(&mut self, id: Id, class: Id, values: &[u8], catalog: &Catalog) {
+    pub(super) fn add_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable) {
         let mut bucket = match self.instances.get(&class) {
             Some(&bucket) => bucket,
-            None => self.first_instance(class, catalog),
+            None => self.first_instance(class, table),
         };
         self.buckets[bucket].count += 1;
         if let Some((_, size)) = self.stack_chunk.filter(|&(chunk, _)| chunk == class) {
@@ -99,12 +99,12 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(super) fn add_array(&mut self, array: Array, catalog: &Catalog) {
+    pub(super) fn add_array(&mut self, array: Array, table: &ClassTable) {
         let known = match array.elements {
             Elements::Primitives(kind) => self.primitive_arrays[kind as usize].map(|(_, first)| first),
             Elements::References(class) => self.reference_arrays.get(&class).copied(),
         };
-        let Some(first) = known.or_else(|| self.first_array(array.elements, catalog)) else {
+        let Some(first) = known.or_else(|| self.first_array(array.elements, table)) else {
             self.buckets[ORPHANS].count += 1;
             return self.step_to(array.id, UNMEASURED);
         };
@@ -130,12 +130,12 @@ impl Tally {
     }
 
     #[cold]
-    fn first_instance(&mut self, class: Id, catalog: &Catalog) -> usize {
-        if !catalog.knows(class) {
+    fn first_instance(&mut self, class: Id, table: &ClassTable) -> usize {
+        if !table.knows(class) {
             return ORPHANS;
         }
-        if catalog.is_named(class, STACK_CHUNK) {
-            let size = catalog.class(class).and_then(|chunk| catalog.slot(chunk, "size", self.id_size));
+        if table.is_named(class, STACK_CHUNK) {
+            let size = table.class(class).and_then(|chunk| table.slot(chunk, "size", self.id_size));
             self.stack_chunk = size.map(|size| (class, size));
         }
         self.instances.insert(class, self.buckets.len());
@@ -144,11 +144,11 @@ impl Tally {
     }
 
     #[cold]
-    fn first_array(&mut self, elements: Elements, catalog: &Catalog) -> Option<usize> {
+    fn first_array(&mut self, elements: Elements, table: &ClassTable) -> Option<usize> {
         let first = self.buckets.len();
         match elements {
             Elements::Primitives(kind) => self.primitive_arrays[kind as usize] = Some((kind, first)),
-            Elements::References(class) if catalog.knows(class) && self.exceeded().is_none() => {
+            Elements::References(class) if table.knows(class) && self.exceeded().is_none() => {
                 self.reference_arrays.insert(class, first);
             }
             Elements::References(_) => return None,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::catalog::Catalog;
+use super::class_table::ClassTable;
 use crate::hprof::{Array, ClassDump, Elements, Id};
 use crate::shape::ValueKind;
 use crate::vm::Release;
@@ -28,10 +28,10 @@ pub(super) struct VersionWatch {
 }
 
 impl VersionWatch {
-    pub(super) fn see_class(&mut self, class: &ClassDump, catalog: &Catalog) {
-        let string = |field| Some((field, catalog.static_value(class, field).filter(|&id| id != 0)?));
+    pub(super) fn see_class(&mut self, class: &ClassDump, table: &ClassTable) {
+        let string = |field| Some((field, table.static_value(class, field).filter(|&id| id != 0)?));
         if class.loader == 0
-            && VERSION_CLASSES.into_iter().any(|name| catalog.is_named(class.id, name))
+            && VERSION_CLASSES.into_iter().any(|name| table.is_named(class.id, name))
             && let Some((field, id)) = VERSION_FIELDS.into_iter().find_map(string)
         {
             *self = Self { field, string: Some(id), searching: true, ..Self::default() };
@@ -44,9 +44,9 @@ impl VersionWatch {
     }
 
     #[cold]
-    pub(super) fn see_string(&mut self, class: Id, values: &[u8], catalog: &Catalog, id_size: u32) {
+    pub(super) fn see_string(&mut self, class: Id, values: &[u8], table: &ClassTable, id_size: u32) {
         self.string = None;
-        self.array = catalog.class(class).and_then(|class| catalog.slot(class, "value", id_size)?.read(values));
+        self.array = table.class(class).and_then(|class| table.slot(class, "value", id_size)?.read(values));
         self.text = self.candidates.drain(..).find(|(id, _)| Some(*id) == self.array).map(|(_, text)| text);
         self.searching = self.text.is_none();
     }
@@ -72,19 +72,19 @@ impl VersionWatch {
     }
 
     /// The release, how the dump shows it, and whether that leaves no doubt.
-    pub(super) fn release(&self, catalog: &Catalog) -> Option<(Release, String, bool)> {
+    pub(super) fn release(&self, table: &ClassTable) -> Option<(Release, String, bool)> {
         if let Some(text) = &self.text {
             return Some((Release::from_version(text)?, format!("{} is {text}", self.field), true));
         }
         let (class, field) = CLASS_FILE_VERSION;
-        if let Some(version) = catalog.boot_static(class, field)
+        if let Some(version) = table.boot_static(class, field)
             && let Some(release) = Release::of_class_file_version(version)
         {
             return Some((release, format!("{field} is {version}"), true));
         }
         let declares = |class, field: &str| {
-            let fields = catalog.boot_class(class).map_or(&[][..], |class| &class.fields);
-            fields.iter().any(|declared| catalog.symbol(declared.name) == field.as_bytes())
+            let fields = table.boot_class(class).map_or(&[][..], |class| &class.fields);
+            fields.iter().any(|declared| table.symbol(declared.name) == field.as_bytes())
         };
         let marker = RELEASE_MARKERS.iter().find(|marker| declares(marker.class, marker.field))?;
         Some((

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-pub use visitor::{Array, ClassDump, Elements, Field, Id, Limit, Static, Visitor, number};
+pub use visitor::{Array, ClassDump, Elements, Field, Id, Limit, Root, RootKind, Static, Visitor, number};
 use window::Window;
 
 use crate::input;

@@ -1,7 +1,7 @@
 //! The records within a heap segment. A pass spends its time here.
 
 use super::window::Window;
-use super::{Array, ClassDump, Elements, Field, Static, Stop, Visitor, number};
+use super::{Array, ClassDump, Elements, Field, Root, RootKind, Static, Stop, Visitor, number};
 use crate::shape::ValueKind;
 
 const CLASS: u8 = 0x20;
@@ -86,14 +86,34 @@ fn record<'a, const ID: usize>(mut cursor: Cursor<'a, ID>, visitor: &mut impl Vi
             visitor.class(class);
             return Ok(after);
         }
-        // The kinds of root.
-        0xff | 0x05 | 0x07 => _ = cursor.bytes(ID)?,
-        0x04 | 0x06 => _ = cursor.bytes(ID + 4)?,
-        0x02 | 0x03 | 0x08 => _ = cursor.bytes(ID + 8)?,
-        0x01 => _ = cursor.bytes(2 * ID)?,
-        tag => return Err(Pause::BadTag(tag)),
+        tag => {
+            let (root, after) = root(tag, cursor)?;
+            visitor.root(root);
+            return Ok(after);
+        }
     }
     Ok(cursor.0)
+}
+
+#[cold]
+fn root<const ID: usize>(tag: u8, mut cursor: Cursor<'_, ID>) -> Result<(Root, &[u8]), Pause> {
+    // What is not read is the id of a JNI handle, or the number of a frame or a stack trace.
+    let (kind, has_thread, unread) = match tag {
+        0xff => (RootKind::Unknown, false, 0),
+        0x01 => (RootKind::JniGlobal, false, ID),
+        0x02 => (RootKind::JniLocal, true, 4),
+        0x03 => (RootKind::JavaFrame, true, 4),
+        0x04 => (RootKind::NativeStack, true, 0),
+        0x05 => (RootKind::StickyClass, false, 0),
+        0x06 => (RootKind::ThreadBlock, true, 0),
+        0x07 => (RootKind::Monitor, false, 0),
+        0x08 => (RootKind::Thread, true, 4),
+        _ => return Err(Pause::BadTag(tag)),
+    };
+    let id = cursor.number(ID)?;
+    let thread = if has_thread { Some(cursor.number(4)? as u32) } else { None };
+    cursor.bytes(unread)?;
+    Ok((Root { id, kind, thread }, cursor.0))
 }
 
 #[cold]
@@ -101,14 +121,16 @@ fn class<const ID: usize>(mut cursor: Cursor<'_, ID>) -> Result<(ClassDump, &[u8
     let id = cursor.number(ID)?;
     cursor.bytes(4)?;
     let (superclass, loader) = (cursor.number(ID)?, cursor.number(ID)?);
-    // Signers, protection domain, two reserved ids, and the size of an instance's record.
-    cursor.bytes(4 * ID + 4)?;
+    let (signers, protection_domain) = (cursor.number(ID)?, cursor.number(ID)?);
+    // Two reserved ids, and the size of an instance's record.
+    cursor.bytes(2 * ID + 4)?;
     for _constant in 0..cursor.number(2)? {
         cursor.bytes(2)?;
         let kind = cursor.kind()?;
         cursor.value(kind)?;
     }
-    let mut class = ClassDump { id, superclass, loader, statics: Vec::new(), fields: Vec::new() };
+    let mut class =
+        ClassDump { id, superclass, loader, signers, protection_domain, statics: Vec::new(), fields: Vec::new() };
     for _ in 0..cursor.number(2)? {
         let field = cursor.field()?;
         class.statics.push(Static { field, value: cursor.value(field.kind)? });

@@ -36,6 +36,8 @@ pub struct ClassDump {
     pub id: Id,
     pub superclass: Id,
     pub loader: Id,
+    pub signers: Id,
+    pub protection_domain: Id,
     pub statics: Vec<Static>,
     /// Its own instance fields, in the order in which an instance's record holds their values.
     pub fields: Vec<Field>,
@@ -63,6 +65,32 @@ pub struct Array {
     pub id: Id,
     pub elements: Elements,
     pub length: u32,
+}
+
+/// Why the VM keeps an object alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum RootKind {
+    Unknown,
+    JniGlobal,
+    JniLocal,
+    /// A local variable or an operand of a Java method.
+    JavaFrame,
+    NativeStack,
+    /// A class of the boot loader, which is never unloaded.
+    StickyClass,
+    ThreadBlock,
+    /// An object whose monitor is in use.
+    Monitor,
+    /// The `Thread` object of a thread that runs.
+    Thread,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Root {
+    pub id: Id,
+    pub kind: RootKind,
+    /// The serial number of its thread, which the root of kind [`RootKind::Thread`] also has.
+    pub thread: Option<u32>,
 }
 
 /// The most that is accepted of something.
@@ -94,6 +122,9 @@ pub trait Visitor {
 
     /// An array that has been read to its end, with the elements that came in no earlier part.
     fn array(&mut self, array: Array, values: &[u8]) {}
+
+    /// An object may be a root several times.
+    fn root(&mut self, root: Root) {}
 
     /// The limit that the dump has passed, if any. It is asked between records.
     fn exceeded(&self) -> Option<Limit> {

@@ -10,6 +10,7 @@ mod class;
 mod name;
 mod route;
 mod strength;
+pub(crate) mod text;
 
 use std::sync::Arc;
 

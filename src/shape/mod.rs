@@ -3,10 +3,12 @@
 //! With the `classes` feature this module also exports the readers, starting from `Loader`.
 
 mod class;
+mod names;
 mod pattern;
 
 pub use class::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
 pub(crate) use class::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
+pub(crate) use names::binary_name;
 pub use pattern::ClassPattern;
 
 #[cfg(feature = "classes")]

@@ -15,7 +15,7 @@ pub use value::Value;
 use verify::{Set, Verifier};
 
 use super::histogram::Order;
-use super::survey::Survey;
+use super::inventory::Inventory;
 use crate::hprof::{Dump, DumpError};
 use crate::shape::ValueKind;
 
@@ -64,21 +64,21 @@ impl Duplicates {
     /// The first `top` groups, in `order`, of the classes that are `wanted`.
     pub fn find(
         dump: &mut Dump,
-        survey: &Survey,
+        inventory: &Inventory,
         wanted: impl Fn(&str) -> bool,
         order: Order,
         top: usize,
     ) -> Result<Self, DumpError> {
-        let mut suspects = Suspects::new(&survey.census);
+        let mut suspects = Suspects::new(&inventory.census);
         dump.scan(&mut suspects)?;
         let mut verifier = Verifier::new(suspects.hashes, suspects.strings);
         dump.scan(&mut verifier)?;
 
-        let (catalog, sizes) = (&survey.census.catalog, survey.sizes(&survey.vm));
+        let (table, sizes) = (&inventory.census.table, inventory.sizes(&inventory.vm));
         let size_of = |class| sizes.instance(class).unwrap_or_default().total();
-        let arrays = survey.census.tally.arrays().map(|(elements, _)| (elements, catalog.array_name(elements)));
+        let arrays = inventory.census.tally.arrays().map(|(elements, _)| (elements, table.array_name(elements)));
         let array_names: HashMap<_, _> = arrays.filter(|(_, name)| wanted(name)).collect();
-        let string_size = catalog.boot_class(STRING).filter(|_| wanted(STRING)).map(|string| size_of(string.id));
+        let string_size = table.boot_class(STRING).filter(|_| wanted(STRING)).map(|string| size_of(string.id));
 
         let mut found = Vec::new();
         for (class, boxed) in BOXES.into_iter().zip(suspects.boxes).filter(|(class, _)| wanted(class)) {
@@ -100,13 +100,12 @@ impl Duplicates {
             Order::Name => found.sort_by_key(|group| group.class),
             _ => {}
         }
-        let big_endian = value::has_big_endian_strings(catalog);
         let groups = found.into_iter().take(top).map(|Found { kind, class, copies, saving, source }| {
             let value = match source {
                 Source::Box(kind, bits) => Value::of_box(kind, bits),
                 Source::Set(set) => match set.coder {
-                    Some(coder) => Value::of_string(set.elements.kind(), coder, big_endian, verifier.contents(set)),
-                    None => Value::of_array(set.elements.kind(), survey.census.pass.id_size, verifier.contents(set)),
+                    Some(coder) => Value::of_string(coder, verifier.contents(set)),
+                    None => Value::of_array(set.elements.kind(), inventory.census.pass.id_size, verifier.contents(set)),
                 },
             };
             Group { kind, class: class.to_owned(), copies, saving, value }

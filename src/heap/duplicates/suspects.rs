@@ -5,9 +5,10 @@ use std::hash::BuildHasher;
 use foldhash::quality::RandomState;
 
 use super::STRING;
-use crate::heap::catalog::Slot;
 use crate::heap::census::Census;
+use crate::heap::class_table::Slot;
 use crate::hprof::{Array, Id, Visitor};
+use crate::objects::text::Coder;
 
 pub(super) const BOXES: [&str; 8] = [
     "java.lang.Long",
@@ -19,13 +20,6 @@ pub(super) const BOXES: [&str; 8] = [
     "java.lang.Byte",
     "java.lang.Boolean",
 ];
-
-/// How a string's array holds its characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Coder {
-    Latin1,
-    Utf16,
-}
 
 /// The instances of one of the box classes.
 pub(super) struct Boxed {
@@ -39,6 +33,8 @@ struct StringClass {
     value: Slot,
     /// JDK 8 has none: its strings are all `char[]`.
     coder: Option<Slot>,
+    /// A `char[]` is big-endian like all of the dump, but a `byte[]` holds UTF-16 as the machine did.
+    big_endian: bool,
 }
 
 pub(super) struct Suspects {
@@ -56,13 +52,15 @@ pub(super) struct Suspects {
 
 impl Suspects {
     pub(super) fn new(census: &Census) -> Self {
-        let catalog = &census.catalog;
-        let slot = |class, name| catalog.slot(class, name, census.pass.id_size);
-        let string = catalog.boot_class(STRING).and_then(|class| {
-            Some(StringClass { id: class.id, value: slot(class, "value")?, coder: slot(class, "coder") })
+        let table = &census.table;
+        let slot = |class, name| table.slot(class, name, census.pass.id_size);
+        let string = table.boot_class(STRING).and_then(|class| {
+            let coder = slot(class, "coder");
+            let big_endian = coder.is_none() || super::value::has_big_endian_strings(table);
+            Some(StringClass { id: class.id, value: slot(class, "value")?, coder, big_endian })
         });
         let boxes = BOXES.map(|name| {
-            let class = catalog.boot_class(name)?;
+            let class = table.boot_class(name)?;
             Some(Boxed { class: class.id, slot: slot(class, "value")?, values: Vec::new() })
         });
         Self {
@@ -80,8 +78,7 @@ impl Visitor for Suspects {
     #[inline]
     fn instance(&mut self, _: Id, class: Id, values: &[u8]) {
         if let Some(string) = self.string.as_ref().filter(|string| string.id == class) {
-            let is_latin1 = string.coder.and_then(|coder| coder.read(values)) == Some(0);
-            let coder = if is_latin1 { Coder::Latin1 } else { Coder::Utf16 };
+            let coder = Coder::of(string.coder.and_then(|coder| coder.read(values)), string.big_endian);
             self.strings.extend(string.value.read(values).map(|array| (array, coder)));
         } else if let Some(boxed) = self.boxes.iter_mut().flatten().find(|boxed| boxed.class == class) {
             boxed.values.extend(boxed.slot.read(values));

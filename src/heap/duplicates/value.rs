@@ -1,8 +1,8 @@
 //! The start of a repeated value, decoded.
 
-use super::suspects::Coder;
-use crate::heap::catalog::Catalog;
+use crate::heap::class_table::ClassTable;
 use crate::hprof::number;
+use crate::objects::text::Coder;
 use crate::shape::ValueKind;
 
 /// How much of a value is kept, in characters and in elements.
@@ -50,23 +50,17 @@ impl Value {
         }
     }
 
-    /// A `char[]` is big-endian like all of the dump, but a `byte[]` holds UTF-16 as the machine did.
-    pub(super) fn of_string(array: ValueKind, coder: Coder, big_endian_machine: bool, contents: &[u8]) -> Self {
-        let unit = |bytes: &[u8]| match *bytes {
-            [low, high] if array == ValueKind::Byte && !big_endian_machine => u16::from_le_bytes([low, high]),
-            _ => number(bytes) as u16,
-        };
-        let units = contents.chunks_exact(if coder == Coder::Latin1 { 1 } else { 2 }).map(unit);
-        let length = units.len() as u32;
-        let mut characters = char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER));
+    pub(super) fn of_string(coder: Coder, contents: &[u8]) -> Self {
+        let length = (contents.len() / coder.width()) as u32;
+        let mut characters = coder.decode(contents);
         let start = characters.by_ref().take(TEXT_KEPT).collect();
         Self::Text { start, length, is_cut: characters.next().is_some() }
     }
 }
 
-pub(super) fn has_big_endian_strings(catalog: &Catalog) -> bool {
-    catalog.boot_static("java.lang.StringUTF16", "HI_BYTE_SHIFT") == Some(8)
-        || catalog.boot_static("jdk.internal.misc.UnsafeConstants", "BIG_ENDIAN") == Some(1)
+pub(super) fn has_big_endian_strings(table: &ClassTable) -> bool {
+    table.boot_static("java.lang.StringUTF16", "HI_BYTE_SHIFT") == Some(8)
+        || table.boot_static("jdk.internal.misc.UnsafeConstants", "BIG_ENDIAN") == Some(1)
 }
 
 fn scalar(kind: ValueKind, bits: u64) -> String {

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use hashbrown::HashTable;
 
-use super::suspects::Coder;
 use crate::hprof::{Array, Elements, Id, Visitor};
+use crate::objects::text::Coder;
 
 /// Arrays of one type and equal contents, that all back strings of one coder or all back none.
 pub(super) struct Set {

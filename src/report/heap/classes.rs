@@ -44,7 +44,7 @@ fn totals_by_vm(out: &mut dyn Write, total: &Amount, report: &HeapReport, width:
     let columns = [Column::Word(""), Column::Number("bytes"), Column::Number("change"), Column::Number("")];
     let mut table = Table::new(&[columns.as_slice(), &[Column::Text("VM")]].concat());
     let own = total.bytes.total();
-    table.row(["dump".to_owned(), grouped(own), String::new(), String::new(), report.survey.vm.to_string()]);
+    table.row(["dump".to_owned(), grouped(own), String::new(), String::new(), report.inventory.vm.to_string()]);
     for (at, (vm, bytes)) in report.projections.iter().zip(&total.projected).enumerate() {
         let bytes = bytes.total();
         table.row([label(at), grouped(bytes), change(own, bytes), relative_change(own, bytes), vm.to_string()]);

@@ -9,7 +9,7 @@ use crate::report::data::{self, Hex, csv_text};
 
 /// Writes the duplicates if there are any, else the footprint, else the histogram.
 pub fn csv(out: impl Write, report: &HeapReport) -> io::Result<()> {
-    let context = [report.survey.vm.to_string(), (!report.survey.shortfalls.is_empty()).to_string()];
+    let context = [report.inventory.vm.to_string(), (!report.inventory.shortfalls.is_empty()).to_string()];
     if let Some(duplicates) = report.duplicates {
         let heads = ["kind", "class", "copies", "saving", "value", "length", "cut", "vm", "partial"];
         return data::csv(out, &heads, duplicates.groups.iter().map(|group| [&repeat(group), &context[..]].concat()));
@@ -26,7 +26,7 @@ fn class(row: &Row, report: &HeapReport) -> Vec<String> {
     let figures = [*instances, bytes.total(), bytes.header, bytes.data, bytes.padding].into_iter();
     let mut cells = vec![csv_text(&row.name)];
     cells.extend(figures.chain(projected.iter().map(|bytes| bytes.total())).map(|figure| figure.to_string()));
-    cells.push(row.loader.map(|id| Hex::word(id, report.survey.evidence.vm.bits).to_string()).unwrap_or_default());
+    cells.push(row.loader.map(|id| Hex::word(id, report.inventory.evidence.vm.bits).to_string()).unwrap_or_default());
     cells
 }
 

@@ -2,25 +2,25 @@
 
 use std::io::{self, Write};
 
-use crate::heap::{Shortfall, Survey};
+use crate::heap::{Inventory, Shortfall};
 use crate::report::palette::{self, paint};
 use crate::report::text::{counted, grouped, paragraph, printable};
 
 /// How many classes of measured size get a note each.
 const MEASURED_NAMED: usize = 10;
 
-pub(super) fn write(out: &mut dyn Write, survey: &Survey, width: usize) -> io::Result<()> {
-    paragraph(out, width, "", &paint(survey.vm.describe_layout(), palette::TITLE))?;
-    for (label, text) in lines(survey) {
+pub(super) fn write(out: &mut dyn Write, inventory: &Inventory, width: usize) -> io::Result<()> {
+    paragraph(out, width, "", &paint(inventory.vm.describe_layout(), palette::TITLE))?;
+    for (label, text) in lines(inventory) {
         paragraph(out, width, &paint(format!("  {label:<11}"), palette::QUIET), &printable(&text))?;
     }
     let lead = format!("{} ", paint("PARTIAL:", palette::BAD));
-    survey.shortfalls.iter().try_for_each(|lack| paragraph(out, width, &lead, &shortfall(lack)))
+    inventory.shortfalls.iter().try_for_each(|lack| paragraph(out, width, &lead, &shortfall(lack)))
 }
 
 /// Each piece of evidence under a label.
-pub(super) fn lines(survey: &Survey) -> Vec<(&'static str, String)> {
-    let evidence = &survey.evidence;
+pub(super) fn lines(inventory: &Inventory) -> Vec<(&'static str, String)> {
+    let evidence = &inventory.evidence;
     let mut lines =
         vec![("release", evidence.version.clone().unwrap_or_else(|| "the dump does not show it".to_owned()))];
     if !evidence.constants.is_empty() {
@@ -65,32 +65,32 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
 }
 
 /// What a person should know beside the result.
-pub fn notes(survey: &Survey) -> Vec<String> {
-    let mut notes = survey.notes.clone();
-    if !survey.evidence.unsettled.is_empty() {
+pub fn notes(inventory: &Inventory) -> Vec<String> {
+    let mut notes = inventory.notes.clone();
+    if !inventory.evidence.unsettled.is_empty() {
         notes.push(format!(
             "the dump does not settle the {}; assuming {} (name the VM with --jdk, --bits and -XX: flags)",
-            listed(&survey.evidence.unsettled),
-            survey.vm.describe_layout()
+            listed(&inventory.evidence.unsettled),
+            inventory.vm.describe_layout()
         ));
     }
-    if survey.evidence.overridden {
+    if inventory.evidence.overridden {
         notes.push(format!(
             "the options override the dump, which points to '{}'; to compare the two, give them as one --vm string",
-            survey.evidence.vm
+            inventory.evidence.vm
         ));
     }
-    notes.extend(survey.measured.iter().take(MEASURED_NAMED).map(|class| {
+    notes.extend(inventory.measured.iter().take(MEASURED_NAMED).map(|class| {
         format!(
             "counting {} at {} bytes, the distance between its instances, though its fields give {}; \
              the VM probably ran with flags that change @Contended",
             class.class, class.by_addresses, class.by_fields
         )
     }));
-    if let Some(more) = survey.measured.len().checked_sub(MEASURED_NAMED).filter(|&more| more > 0) {
+    if let Some(more) = inventory.measured.len().checked_sub(MEASURED_NAMED).filter(|&more| more > 0) {
         notes.push(format!("the same holds for {} more; '--format json' lists all", counted(more as u64, "class")));
     }
-    if survey.has_trailer() {
+    if inventory.has_trailer() {
         notes.push("ignoring data after the end of the dump".to_owned());
     }
     notes

@@ -86,19 +86,19 @@ struct Repeat<'a> {
 }
 
 pub fn json(out: impl Write, report: &HeapReport) -> io::Result<()> {
-    let survey = report.survey;
+    let inventory = report.inventory;
     let document = Document {
-        vm: &survey.vm,
-        evidence: evidence::lines(survey)
+        vm: &inventory.vm,
+        evidence: evidence::lines(inventory)
             .into_iter()
             .map(|(about, text)| json!({"about": about, "text": text}))
             .collect(),
-        assumed: &survey.evidence.unsettled,
-        measured: (survey.measured.iter())
+        assumed: &inventory.evidence.unsettled,
+        measured: (inventory.measured.iter())
             .map(|class| json!({"name": class.class, "size": class.by_addresses, "size_by_fields": class.by_fields}))
             .collect(),
-        partial: !survey.shortfalls.is_empty(),
-        problems: survey.shortfalls.iter().map(evidence::shortfall).collect(),
+        partial: !inventory.shortfalls.is_empty(),
+        problems: inventory.shortfalls.iter().map(evidence::shortfall).collect(),
         heap: classes(report.histogram, report),
         footprint: report.reach.map(|reach| Footprint {
             root_classes: &reach.root_classes,
@@ -119,7 +119,7 @@ fn classes<'a>(histogram: &'a Histogram, report: &HeapReport<'a>) -> Classes<'a>
         let class = |row: &'a Row| Class {
             name: &row.name,
             figures: figures(&row.amount),
-            loader: row.loader.map(|id| Hex::word(id, report.survey.evidence.vm.bits)),
+            loader: row.loader.map(|id| Hex::word(id, report.inventory.evidence.vm.bits)),
         };
         (figures(&histogram.total), histogram.rows.iter().map(class).collect())
     };

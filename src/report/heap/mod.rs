@@ -16,7 +16,7 @@ pub use json::json;
 
 use super::palette::{self, paint};
 use super::text::{counted, paragraph, printable};
-use crate::heap::{Duplicates, Histogram, Reach, Survey};
+use crate::heap::{Duplicates, Histogram, Inventory, Reach};
 use crate::vm::Vm;
 
 /// How many of the classes that a footprint starts from are named in its title.
@@ -24,7 +24,7 @@ const ROOTS_NAMED: usize = 3;
 
 /// Everything that one run found.
 pub struct HeapReport<'a> {
-    pub survey: &'a Survey,
+    pub inventory: &'a Inventory,
     pub projections: &'a [Vm],
     pub histogram: &'a Histogram,
     pub reach: Option<&'a Reach>,
@@ -32,12 +32,12 @@ pub struct HeapReport<'a> {
 }
 
 pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Result<()> {
-    evidence::write(out, report.survey, width)?;
+    evidence::write(out, report.inventory, width)?;
     // The other reports stand in for the whole histogram, but duplicates have no projection.
     if report.reach.is_none() && (report.duplicates.is_none() || !report.projections.is_empty()) {
         writeln!(out)?;
         classes::write(out, report.histogram, report, width)?;
-        if report.survey.hides_fillers() && report.histogram.rows.iter().any(|row| row.name == "int[]") {
+        if report.inventory.hides_fillers() && report.histogram.rows.iter().any(|row| row.name == "int[]") {
             paragraph(out, width, "", &paint("int[] includes any filler arrays of the collector.", palette::QUIET))?;
         }
     }
@@ -49,7 +49,7 @@ pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Resu
         title(out, width, "Duplicates")?;
         duplicates::write(out, duplicates, report.histogram.total.bytes.total(), width)?;
     }
-    if !report.survey.shortfalls.is_empty() {
+    if !report.inventory.shortfalls.is_empty() {
         writeln!(out, "\n{} these figures are not the whole heap.", paint("PARTIAL:", palette::BAD))?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::{HeapReport, csv, json, notes, table};
-use crate::heap::{Census, Dump, Duplicates, Order, Reach, Survey};
+use crate::heap::{Census, Dump, Duplicates, Inventory, Order, Reach};
 use crate::vm::VmSpec;
 
 #[derive(Clone, Debug)]
@@ -58,16 +58,16 @@ proptest! {
         let mut dump = Dump::open(file.path())?;
         let Ok(census) = Census::take(&mut dump) else { return Ok(()) };
 
-        let survey = Survey::new(census, &VmSpec::default())?;
+        let inventory = Inventory::new(census, &VmSpec::default())?;
         let projections = &["8 --bits 32".parse()?];
-        let histogram = &survey.histogram(projections);
-        let reach = Reach::find(&mut dump, &survey, |name| name.contains("Order"), projections)?;
-        let duplicates = Duplicates::find(&mut dump, &survey, |_| true, Order::Bytes, usize::MAX)?;
+        let histogram = &inventory.histogram(projections);
+        let reach = Reach::find(&mut dump, &inventory, |name| name.contains("Order"), projections)?;
+        let duplicates = Duplicates::find(&mut dump, &inventory, |_| true, Order::Bytes, usize::MAX)?;
         prop_assert!(reach.histogram.total.bytes.total() <= histogram.total.bytes.total());
-        prop_assert!(!survey.shortfalls.is_empty() || duplicates.saving() <= histogram.total.bytes.total());
+        prop_assert!(!inventory.shortfalls.is_empty() || duplicates.saving() <= histogram.total.bytes.total());
 
-        let report = HeapReport { survey: &survey, projections, histogram, reach: Some(&reach), duplicates: Some(&duplicates) };
-        notes(&survey);
+        let report = HeapReport { inventory: &inventory, projections, histogram, reach: Some(&reach), duplicates: Some(&duplicates) };
+        notes(&inventory);
         json(io::sink(), &report)?;
         csv(io::sink(), &report)?;
         let mut screen = anstream::StripStream::new(Vec::new());

@@ -48,7 +48,7 @@ pub enum Shortfall {
     ClippedArrays(u64),
 }
 
-pub struct Survey {
+pub struct Inventory {
     pub(super) census: Census,
     pub(super) shapes: Shapes,
     corrections: Corrections,
@@ -61,10 +61,10 @@ pub struct Survey {
     pub notes: Vec<String>,
 }
 
-impl Survey {
+impl Inventory {
     /// Works out the VM. Whatever `named` gives overrides the dump.
     pub fn new(census: Census, named: &VmSpec) -> Result<Self, VmError> {
-        let (found, version, is_sure) = match census.version.release(&census.catalog) {
+        let (found, version, is_sure) = match census.version.release(&census.table) {
             Some((release, version, is_sure)) => (Some(release), Some(version), is_sure),
             None => (None, None, false),
         };
@@ -81,7 +81,7 @@ impl Survey {
             .filter_map(|(&class, &change)| {
                 let by_fields = plain.instance(class)?.total();
                 let by_addresses = by_fields.saturating_add_signed(change);
-                Some(Measured { class: census.catalog.name(class), by_fields, by_addresses })
+                Some(Measured { class: census.table.name(class), by_fields, by_addresses })
             })
             .collect();
         measured.sort();
@@ -120,14 +120,14 @@ impl Survey {
 
     /// Whether `int[]` may include filler arrays that the VM itself would count apart.
     pub fn hides_fillers(&self) -> bool {
-        FILLER_ARRAYS.into_iter().any(|name| self.census.catalog.boot_class(name).is_some())
+        FILLER_ARRAYS.into_iter().any(|name| self.census.table.boot_class(name).is_some())
     }
 
     /// The names of all classes in the dump, with instances or without.
     pub fn class_names(&self) -> impl Iterator<Item = String> {
-        let Census { catalog, tally, .. } = &self.census;
-        let arrays = tally.arrays().map(|(elements, _)| catalog.array_name(elements));
-        catalog.classes().iter().map(|class| catalog.name(class.id)).chain(arrays)
+        let Census { table, tally, .. } = &self.census;
+        let arrays = tally.arrays().map(|(elements, _)| table.array_name(elements));
+        table.classes().iter().map(|class| table.name(class.id)).chain(arrays)
     }
 
     /// The whole heap, on its own VM and on each of `projections`.
@@ -137,7 +137,7 @@ impl Survey {
 
     pub(super) fn histogram_of(&self, tally: &Tally, projections: &[Vm]) -> Histogram {
         let sizes: Vec<_> = std::iter::once(&self.vm).chain(projections).map(|vm| self.sizes(vm)).collect();
-        Histogram::new(tally, &self.census.catalog, self.shapes.class_class, &sizes)
+        Histogram::new(tally, &self.census.table, self.shapes.class_class, &sizes)
     }
 
     pub(super) fn sizes(&self, vm: &Vm) -> Sizes<'_> {

@@ -6,7 +6,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::hprof::{ClassDump, Elements, Id, Limit, number};
-use crate::shape::{ValueKind, type_name_of_descriptor};
+use crate::objects::text;
+use crate::shape::{ValueKind, binary_name};
 
 /// The most that names and classes may take in memory, roughly. The largest applications need
 /// a few hundred megabytes.
@@ -15,7 +16,7 @@ const MAX_WEIGHT: usize = 2 << 30;
 const ENTRY_WEIGHT: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Catalog {
+pub(super) struct ClassTable {
     text: Vec<u8>,
     symbols: HashMap<Id, Range<u32>>,
     names: HashMap<Id, Id>,
@@ -40,7 +41,7 @@ impl Slot {
     }
 }
 
-impl Catalog {
+impl ClassTable {
     pub(super) fn add_symbol(&mut self, id: Id, text: &[u8]) {
         if self.admits(text.len()) {
             let start = self.text.len() as u32;
@@ -80,7 +81,7 @@ impl Catalog {
     }
 
     pub(super) fn symbol_text(&self, id: Id) -> Cow<'_, str> {
-        cesu8::from_java_cesu8(self.symbol(id)).unwrap_or_else(|_| String::from_utf8_lossy(self.symbol(id)))
+        text::symbol(self.symbol(id))
     }
 
     pub(super) fn classes(&self) -> &[ClassDump] {
@@ -111,12 +112,7 @@ impl Catalog {
     /// The binary name; an array class's is as in `java.lang.String[]`.
     pub(super) fn name(&self, class: Id) -> String {
         let internal = self.names.get(&class).map(|&symbol| self.symbol_text(symbol)).unwrap_or_default();
-        if internal.is_empty() {
-            return format!("(unnamed class {class:#x})");
-        }
-        let array = internal.starts_with('[').then(|| type_name_of_descriptor(&internal)).flatten();
-        // The VM's symbol for a hidden class has '+' where `Class.getName` has '/'.
-        array.unwrap_or_else(|| internal.replace('/', ".")).replace("+0x", "/0x")
+        if internal.is_empty() { format!("(unnamed class {class:#x})") } else { binary_name(&internal) }
     }
 
     pub(super) fn array_name(&self, elements: Elements) -> String {
