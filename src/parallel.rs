@@ -13,10 +13,7 @@ pub(crate) fn map<T: Sync, S: Default, R: Send>(
     work: impl Fn(&T, &mut S) -> R + Sync,
 ) -> Vec<R> {
     let batches: Vec<&[T]> = items.chunks(batch).collect();
-    let threads = match batches.len() {
-        0 | 1 => 1,
-        count => thread::available_parallelism().map_or(1, usize::from).min(count).min(MAX_THREADS),
-    };
+    let threads = threads_for(batches.len());
     let next = AtomicUsize::new(0);
     let worker = || {
         let mut scratch = S::default();
@@ -49,4 +46,35 @@ pub(crate) fn map<T: Sync, S: Default, R: Send>(
     let mut results = Vec::with_capacity(items.len());
     results.extend(done.into_iter().flat_map(|(_, results)| results));
     results
+}
+
+/// Gives `take` the result of `work` for each number below `count`, in order. Only a few results
+/// are held at a time, so output of any length can be prepared on every core as it is written.
+pub(crate) fn in_order<R: Send, E>(
+    count: usize,
+    work: impl Fn(usize) -> R + Sync,
+    mut take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let (threads, work) = (threads_for(count), &work);
+    thread::scope(|scope| {
+        let spawn = |first: usize| {
+            let (send, results) = mpsc::sync_channel(2);
+            let run = move || (first..count).step_by(threads).all(|turn| send.send(work(turn)).is_ok());
+            // Where no thread can be started, its channel closes and this one takes its turns.
+            _ = thread::Builder::new().spawn_scoped(scope, run);
+            results
+        };
+        let others: Vec<_> = (1..threads).map(spawn).collect();
+        (0..count).try_for_each(|turn| {
+            let prepared = (turn % threads).checked_sub(1).and_then(|other| others[other].recv().ok());
+            take(prepared.unwrap_or_else(|| work(turn)))
+        })
+    })
+}
+
+fn threads_for(tasks: usize) -> usize {
+    match tasks {
+        0 | 1 => 1,
+        _ => thread::available_parallelism().map_or(1, usize::from).min(tasks).min(MAX_THREADS),
+    }
 }

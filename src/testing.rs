@@ -16,6 +16,10 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 pub fn any_vm() -> impl Strategy<Value = Vm> {
     const OPTIONS: &[&str] = &[
         "--bits 32",
+        "--enable-preview",
+        "-XX:-UseFieldFlattening",
+        "-Xshare:off",
+        "-Xshare:on",
         "-XX:-UseCompressedOops",
         "-XX:-UseCompressedClassPointers",
         "-XX:+UseCompactObjectHeaders",

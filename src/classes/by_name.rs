@@ -9,10 +9,7 @@ use crate::suggest;
 
 /// `typed` may leave out the package, and may have `.` for `$`. Where that leaves a choice, `notes` says so.
 pub(super) fn find(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
-    let found = match qualified(catalog, typed)? {
-        Some(found) => found,
-        None => unqualified(catalog, typed, notes)?,
-    };
+    let found = find_any(catalog, typed, notes)?;
     if found.shape.kind == ClassKind::Interface {
         return Err(ShapeError::new(
             &found.shape.name,
@@ -20,6 +17,11 @@ pub(super) fn find(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> R
         ));
     }
     Ok(found)
+}
+
+/// Like [`find`], but an interface will do.
+pub(super) fn find_any(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
+    qualified(catalog, typed)?.map_or_else(|| unqualified(catalog, typed, notes), Ok)
 }
 
 fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeError> {

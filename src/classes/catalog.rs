@@ -14,7 +14,7 @@ use super::source::{self, Compiled, Types};
 use super::store::Store;
 use super::{Request, ShapeError};
 use crate::shape::{ArrayShape, ClassKind, ClassShape};
-use crate::vm::Release;
+use crate::vm::{Edition, Release, Vm};
 
 /// A class, and the input that it came from.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub(crate) enum Subject {
 pub struct Catalog<'a> {
     loader: &'a Loader,
     platform: Platform,
-    release: Release,
+    pub(crate) edition: Edition,
     /// The classes of each input by name.
     inputs: Vec<HashMap<String, Arc<ClassShape>>>,
     class_path_sources: HashMap<String, Arc<ClassShape>>,
@@ -50,11 +50,11 @@ pub struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub(super) fn read(loader: &'a Loader, platform: Platform, release: Release) -> Self {
+    pub(super) fn read(loader: &'a Loader, platform: Platform, edition: Edition) -> Self {
         let mut catalog = Self {
             loader,
             platform,
-            release,
+            edition,
             inputs: vec![HashMap::new(); loader.inputs.len()],
             class_path_sources: HashMap::new(),
             elsewhere: RefCell::default(),
@@ -88,7 +88,22 @@ impl<'a> Catalog<'a> {
 
     /// The release that this catalog is for.
     pub fn release(&self) -> Release {
-        self.release
+        self.edition.release
+    }
+
+    /// Whether `vm` would load the same classes.
+    pub(crate) fn serves(&self, vm: &Vm) -> bool {
+        self.release() == vm.release && self.edition.has_values() == vm.values.is_some()
+    }
+
+    /// The same inputs as a VM of `edition` sees them.
+    pub(crate) fn reread(&self, edition: Edition) -> Result<Self, ShapeError> {
+        self.loader.catalog(edition)
+    }
+
+    /// The class that an array's element type names, as a person types it.
+    pub(crate) fn element_class(&self, typed: &str) -> Result<Located, ShapeError> {
+        super::by_name::find_any(self, typed, &mut Vec::new())
     }
 
     /// The classes in the sources of each input store, then of each class path store.
@@ -98,13 +113,13 @@ impl<'a> Catalog<'a> {
         let mut files = 0..;
         let compile = |store: &Store| {
             let own = files.by_ref().take(store.units().iter().flatten().count());
-            own.flat_map(|file| source::shapes_of(&mut types, file, self.release)).map(Arc::new).collect()
+            own.flat_map(|file| source::shapes_of(&mut types, file, self.release())).map(Arc::new).collect()
         };
         stores().map(compile).collect()
     }
 
     fn add_store(&mut self, input: usize, store: &Store, from_source: Vec<Arc<ClassShape>>) -> Vec<Subject> {
-        let (reading, earlier_problems) = (store.class_files(self.release), self.problems.len());
+        let (reading, earlier_problems) = (store.class_files(self.release()), self.problems.len());
         let unparsed = store.units().iter().filter_map(|unit| unit.as_ref().err());
         self.problems.extend(store.container.problems.iter().chain(&reading.problems).chain(unparsed).cloned());
         self.has_collection |= store.container.is_collection;
@@ -190,13 +205,13 @@ impl<'a> Catalog<'a> {
             return Ok(Some(shape));
         }
         let Some(stored) = self.class_file(name) else { return Ok(self.class_path_sources.get(name).cloned()) };
-        let (shape, _) = stored.read(&mut Inflater::default(), |class| class.shape(self.release))?;
+        let (shape, _) = stored.read(&mut Inflater::default(), |class| class.shape(self.release()))?;
         Ok(Some(shape).filter(|shape| shape.name == name).map(Arc::new))
     }
 
     fn class_file(&self, name: &str) -> Option<Stored<'a>> {
         let internal_name = name.replace('.', "/");
-        let find = |store: &'a Store| store.container.find(&internal_name, self.release);
+        let find = |store: &'a Store| store.container.find(&internal_name, self.release());
         let listed = self.loader.input_stores().chain(&self.loader.class_path).find_map(find);
         listed.or_else(|| self.loader.linked().iter().find_map(find)).map(Stored::Entry)
     }
@@ -211,7 +226,7 @@ impl<'a> Catalog<'a> {
             .loader
             .class_path
             .iter()
-            .flat_map(|store| store.container.class_files(self.release))
+            .flat_map(|store| store.container.class_files(self.release()))
             .map(|entry| entry.internal_name());
         let mut own: Vec<String> = read.chain(listed).filter(passes).map(|name| name.replace('/', ".")).collect();
         own.sort();
@@ -232,7 +247,7 @@ impl<'a> Catalog<'a> {
         }
         match self.core_class(simple_name) {
             _ if is_jdk_name && self.platform.builtin_release().is_some() => {
-                format!("only java.base is built in, so give a JDK {} with --java-home, or {advice}", self.release)
+                format!("only java.base is built in, so give a JDK {} with --java-home, or {advice}", self.release())
             }
             Some(core) if !is_jdk_name => format!("{advice}, or import {core} if that is meant"),
             _ => advice.to_owned(),

@@ -10,9 +10,6 @@ use super::image::Image;
 use crate::input;
 use crate::vm::{Bits, Release};
 
-/// A class file's major version, less this, is the release that introduced it.
-const MAJOR_VERSION_OFFSET: u16 = 44;
-
 /// Where a JDK keeps its classes.
 #[derive(Clone, Debug)]
 pub(super) enum Storage {
@@ -93,8 +90,9 @@ fn storage(home: &Path) -> Option<Storage> {
 fn release_of_image(path: &Path) -> Result<Option<Release>, ShapeError> {
     let image = Image::new(input::name_of(path), input::read(path)?)?;
     let Some(object) = image.find("java/lang/Object") else { return Ok(None) };
-    let major = ClassFile::parse(image.read(&object, &mut Inflater::default())?).map_or(0, |class| class.major_version);
-    Ok(u8::try_from(major.saturating_sub(MAJOR_VERSION_OFFSET)).ok().and_then(Release::new))
+    let mut inflater = Inflater::default();
+    let object = ClassFile::parse(image.read(&object, &mut inflater)?).ok();
+    Ok(object.and_then(|class| class.compiled_for).map(|edition| edition.release))
 }
 
 fn launcher_bits(home: &Path) -> Option<Bits> {

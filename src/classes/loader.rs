@@ -9,7 +9,7 @@ use super::catalog::Catalog;
 use super::platform::{Platform, jars_in};
 use super::store::Store;
 use super::{Jdk, Request, ShapeError};
-use crate::vm::Release;
+use crate::vm::Edition;
 
 /// Where to look for what the inputs refer to, and how to read source.
 #[derive(Clone, Debug, Default)]
@@ -66,13 +66,14 @@ impl Loader {
         })
     }
 
-    /// The classes asked for, as `release` would load them.
-    pub fn catalog(&self, release: Release) -> Result<Catalog<'_>, ShapeError> {
-        let platform = match self.options.jdk.as_ref().filter(|jdk| jdk.release == release) {
-            Some(jdk) => Platform::installed(jdk)?,
-            None => Platform::builtin(release),
+    /// The classes asked for, as a VM of this release or [`Edition`] would load them.
+    pub fn catalog(&self, edition: impl Into<Edition>) -> Result<Catalog<'_>, ShapeError> {
+        let edition = edition.into();
+        let platform = match self.options.jdk.as_ref().filter(|jdk| jdk.release == edition.release) {
+            Some(jdk) => Platform::installed(jdk, edition)?,
+            None => Platform::builtin(edition),
         };
-        Ok(Catalog::read(self, platform, release))
+        Ok(Catalog::read(self, platform, edition))
     }
 
     pub(super) fn input_stores(&self) -> impl Iterator<Item = &Store> {

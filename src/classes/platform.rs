@@ -19,7 +19,7 @@ use crate::input;
 use crate::parallel;
 use crate::shape::ClassShape;
 use crate::shape::{OBJECT, is_java_package};
-use crate::vm::Release;
+use crate::vm::{Edition, Release};
 
 /// How many class files a thread takes at a time.
 pub(super) const CLASS_BATCH: usize = 128;
@@ -75,15 +75,17 @@ enum Classes {
 
 pub(super) struct Platform {
     release: Release,
+    has_values: bool,
     classes: Classes,
 }
 
 impl Platform {
-    pub(super) fn builtin(release: Release) -> Self {
-        Self { release, classes: Classes::Builtin(Builtin::nearest(release)) }
+    pub(super) fn builtin(edition: Edition) -> Self {
+        let release = edition.release;
+        Self { release, has_values: edition.has_values(), classes: Classes::Builtin(Builtin::nearest(release)) }
     }
 
-    pub(super) fn installed(jdk: &Jdk) -> Result<Self, ShapeError> {
+    pub(super) fn installed(jdk: &Jdk, edition: Edition) -> Result<Self, ShapeError> {
         let classes = match &jdk.storage {
             Storage::Image(path) => Classes::Image(Image::new(input::name_of(path), input::read(path)?)?),
             Storage::Jars(lib) => {
@@ -92,7 +94,7 @@ impl Platform {
                 Classes::Jars(jars.into_iter().map(|jar| (jar, OnceCell::new())).collect())
             }
         };
-        Ok(Self { release: jdk.release, classes })
+        Ok(Self { release: jdk.release, has_values: edition.has_values(), classes })
     }
 
     /// The release that the built-in shapes are from, if they are in use.
@@ -143,7 +145,7 @@ impl Platform {
                 classes if classes.is_empty() => {
                     return refuse(format!("this JDK has no such module; it has {}", image.modules().join(", ")));
                 }
-                classes => (classes.into_iter().map(|class| Stored::Resource(image, class)).collect(), None),
+                classes => (classes.into_iter().map(|class| self.loaded(image, class)).collect(), None),
             },
             Classes::Jars(_) if module == BASE_MODULE => {
                 let note = "JDK 8 has no modules; showing all of rt.jar".to_owned();
@@ -190,12 +192,16 @@ impl Platform {
     ) -> Result<Option<T>, ShapeError> {
         let internal_name = name.replace('.', "/");
         if let Classes::Image(image) = &self.classes {
-            return image.find(&internal_name).map(|found| read(Stored::Resource(image, found))).transpose();
+            return image.find(&internal_name).map(|found| read(self.loaded(image, found))).transpose();
         }
         // Every class of the JDK is in a package.
         let mut jars = self.jars().take(if name.contains('.') { usize::MAX } else { 0 });
         let found = jars.find_map(|jar| jar.and_then(|jar| jar.find(&internal_name)).transpose());
         found.map(|entry| read(Stored::Entry(&entry?))).transpose()
+    }
+
+    fn loaded<'a>(&self, image: &'a Image, class: Resource<'a>) -> Stored<'a> {
+        Stored::Resource(image, if self.has_values { image.under_preview(class) } else { class })
     }
 
     fn jars(&self) -> impl Iterator<Item = Result<&BootJar, ShapeError>> {
@@ -209,7 +215,9 @@ impl Platform {
 }
 
 fn shape_of(class: Stored, release: Release, inflater: &mut Inflater) -> Result<ClassShape, ShapeError> {
-    class.read_bytes(inflater, |bytes| Ok(ClassShape { in_jdk: true, ..ClassFile::skim(bytes)?.shape(release)?.0 }))
+    class.read_bytes(inflater, |bytes| {
+        Ok(ClassShape { in_jdk: true, compiled_for: None, ..ClassFile::skim(bytes)?.shape(release)?.0 })
+    })
 }
 
 /// The jars directly in `folder`, sorted.
@@ -235,7 +243,7 @@ impl Jdk {
     /// The table of this JDK's shapes, as `layouts/jdk/` holds it.
     #[doc(hidden)]
     pub fn shape_table(&self) -> Result<String, ShapeError> {
-        let platform = Platform::installed(self)?;
+        let platform = Platform::installed(self, self.release.into())?;
         let mut wanted = platform.names(Query::Where(&|_| true))?;
         wanted.retain(|name| is_core_class(name) && !name.ends_with("package-info"));
         let mut lines = BTreeMap::new();

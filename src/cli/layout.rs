@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let (spec, jdk) = classes::spec_or_local(&args.vm, console)?;
     let vm = options::resolve(&spec, console)?;
     let loader = args.classes.open(jdk)?;
-    let catalogs = [loader.catalog(vm.release)?];
+    let catalogs = [loader.catalog(vm.edition())?];
     let surveys = [args.classes.survey(&catalogs[0], &vm)];
     let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;
 

@@ -12,7 +12,7 @@ use crate::vm::{Bits, Release, Vm, VmSpec};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Naming a VM")]
 pub(super) struct VmOptions {
-    /// The JDK release, from 8 to 27
+    /// The JDK release, from 8 to 28
     #[arg(long, value_name = "N")]
     jdk: Option<Release>,
 
@@ -27,6 +27,14 @@ pub(super) struct VmOptions {
     /// HotSpot's own flags, as typed: -XX:-UseCompressedOops, -Xmx40g
     #[arg(short = 'X', value_name = "FLAG")]
     flags: Vec<String>,
+
+    /// As for java: on JDK 28 it turns value classes on
+    #[arg(long, overrides_with = "enable_preview")]
+    enable_preview: bool,
+
+    /// Options of the java launcher that bear on class sharing; see `words::for_clap`.
+    #[arg(long, hide = true, allow_hyphen_values = true)]
+    launcher_option: Vec<String>,
 }
 
 impl VmOptions {
@@ -34,6 +42,8 @@ impl VmOptions {
     pub(super) fn spec_and_jdk(&self) -> Result<(VmSpec, Option<Jdk>)> {
         let mut spec = VmSpec::default();
         (spec.release, spec.bits) = (self.jdk, self.bits);
+        spec.preview = self.enable_preview;
+        spec.add_words(self.launcher_option.iter().map(String::as_str))?;
         for flag in &self.flags {
             spec.add_flag(&format!("-X{flag}"))?;
         }

@@ -1,10 +1,11 @@
 //! The fields that a class gains as the VM loads it.
 
+use super::payload::EMPTY_FIELD;
 use crate::shape::{ClassKind, ClassShape, EVENT_FIELDS, FieldShape, ValueKind};
 use crate::vm::{Bits, InjectedType, Vm};
 
 /// Flight Recorder's fields, then the injected ones; they follow the declared fields.
-pub(super) fn added_fields(class: &ClassShape, extends_event: bool, vm: &Vm) -> Vec<FieldShape> {
+pub(super) fn added_fields(class: &ClassShape, extends_event: bool, inherits_fields: bool, vm: &Vm) -> Vec<FieldShape> {
     let declares = |name: &str| class.fields.iter().any(|field| field.name == name);
     let mut added = Vec::new();
     // With one of them declared the VM adds neither.
@@ -26,5 +27,8 @@ pub(super) fn added_fields(class: &ClassShape, extends_event: bool, vm: &Vm) -> 
         };
         FieldShape { injected: true, ..FieldShape::new(field.name, type_name) }
     }));
+    if class.is_value && class.kind == ClassKind::Concrete && class.fields.is_empty() && !inherits_fields {
+        added.push(FieldShape { injected: true, ..FieldShape::new(EMPTY_FIELD, "byte") });
+    }
     added
 }

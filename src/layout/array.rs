@@ -1,6 +1,7 @@
 //! The layout of arrays.
 
 use super::regions::{self, Content, Footprint, Region};
+use super::{ClassLayout, NotFlat};
 use crate::shape::ValueKind;
 use crate::vm::Vm;
 
@@ -12,6 +13,7 @@ pub struct ArrayLayout {
     vm: Vm,
     element_size: u64,
     elements_offset: u64,
+    is_flat: bool,
 }
 
 impl ArrayLayout {
@@ -20,7 +22,27 @@ impl ArrayLayout {
         let element_size = element.size(vm.reference_size());
         let alignment = if vm.release.packs_array_elements() { element_size } else { element_size.max(vm.word_size()) };
         let elements_offset = (u64::from(vm.header_size()) + LENGTH_SIZE).next_multiple_of(alignment.into());
-        Self { vm: *vm, element_size: element_size.into(), elements_offset }
+        Self { vm: *vm, element_size: element_size.into(), elements_offset, is_flat: false }
+    }
+
+    /// The layout of `new T[n]`, where `element` is the layout of the value class `T`, if it is flat.
+    pub fn flat(element: &ClassLayout) -> Result<Self, NotFlat> {
+        let vm = element.vm();
+        if !vm.values.is_some_and(|values| values.arrays) {
+            return Err(NotFlat::TurnedOff);
+        }
+        let form = element.payload().ok_or(NotFlat::Abstract)?.atomic()?;
+        Ok(Self { element_size: form.size, is_flat: true, ..Self::new(ValueKind::Long, vm) })
+    }
+
+    /// The layout of arrays of the class `element`: flat where that can be, else of references.
+    pub fn of_class(element: &ClassLayout) -> Self {
+        Self::flat(element).unwrap_or_else(|_| Self::new(ValueKind::Reference, element.vm()))
+    }
+
+    /// Whether the elements are values in place, and not references or primitives.
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
     }
 
     /// The offset of the length, which follows the header.
@@ -68,6 +90,6 @@ impl ArrayLayout {
             Region { offset: self.length_offset(), size: LENGTH_SIZE, content: Content::ArrayLength },
             Region { offset: self.elements_offset, size: self.footprint(length).data, content: Content::Elements },
         ];
-        regions::with_gaps(regions::header(&self.vm).chain(used), Vec::new(), self.size(length))
+        regions::with_gaps(regions::header(&self.vm).chain(used), Vec::new(), 0..self.size(length))
     }
 }

@@ -2,11 +2,21 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::placement::{Frontier, Placement, Request};
 use crate::shape::Contention;
 use crate::vm::Vm;
+
+/// Which holes a run of fields may go in.
+#[derive(Clone, Copy, PartialEq)]
+enum Holes {
+    All,
+    /// Those that the run itself leaves.
+    New,
+    /// Those that the run leaves after its first field.
+    AfterFirstField,
+    None,
+}
 
 pub(super) fn place(
     fields: &[Request],
@@ -28,7 +38,13 @@ pub(super) fn place(
         placement.frontier.holes = vec![skipped];
     }
     let inherits_fields = inherited.ends_with_reference.is_some();
-    let only_appends = class_is_contended || (inherits_fields && (inherited.contended || !use_inherited_holes));
+    let after_padding = if vm.release.fills_holes_after_padding() && padding > 0 { Holes::New } else { Holes::None };
+    let unshared = if vm.release.fills_own_holes_always() { Holes::AfterFirstField } else { Holes::None };
+    let holes = match after_padding {
+        Holes::New if class_is_contended => Holes::New,
+        _ if class_is_contended || (inherits_fields && (inherited.contended || !use_inherited_holes)) => unshared,
+        _ => Holes::All,
+    };
     if class_is_contended {
         placement.pad(padding);
     }
@@ -36,22 +52,14 @@ pub(super) fn place(
     let references_first = vm.release.joins_inherited_references() && inherited.ends_with_reference == Some(true);
     let mut plain: Vec<Request> = fields.iter().filter(|field| field.contention.is_none()).copied().collect();
     sort(&mut plain, references_first);
-    for field in &plain {
-        if only_appends {
-            placement.append(field);
-        } else {
-            fit(&mut placement, field);
-        }
-    }
+    add(&mut placement, &plain, holes);
 
     let groups = contended_groups(fields);
     let pads_tail = class_is_contended || !groups.is_empty();
     for mut group in groups {
         placement.pad(padding);
         sort(&mut group, false);
-        for field in &group {
-            placement.append(field);
-        }
+        add(&mut placement, &group, after_padding);
     }
     if pads_tail {
         placement.pad(padding);
@@ -59,25 +67,22 @@ pub(super) fn place(
     placement
 }
 
-/// Primitives go largest first; fields of one size, and references, keep their order.
-fn sort(fields: &mut [Request], references_first: bool) {
-    fields.sort_by_key(|field| (field.is_reference != references_first, Reverse(field.size)));
+fn add(placement: &mut Placement, fields: &[Request], holes: Holes) {
+    if holes != Holes::All {
+        placement.frontier.holes.clear();
+    }
+    for (index, field) in fields.iter().enumerate() {
+        if holes == Holes::None || (holes == Holes::AfterFirstField && index == 0) {
+            placement.append(field);
+        } else {
+            placement.fit(field);
+        }
+    }
 }
 
-fn fit(placement: &mut Placement, field: &Request) {
-    let start_in = |hole: &Range<u64>| hole.start.next_multiple_of(field.size);
-    let holes = &mut placement.frontier.holes;
-    // Searching from the end makes the last hole win a tie.
-    let fitting = (0..holes.len()).rev().filter(|&at| start_in(&holes[at]) + field.size <= holes[at].end);
-    if let Some(at) = fitting.min_by_key(|&at| holes[at].end - holes[at].start) {
-        let offset = start_in(&holes[at]);
-        let remains = [holes[at].start..offset, offset + field.size..holes[at].end];
-        holes.splice(at..=at, remains.into_iter().filter(|hole| !hole.is_empty()));
-        placement.put(field, offset);
-    } else {
-        let skipped = placement.append(field);
-        placement.frontier.holes.extend(Some(skipped).filter(|hole| !hole.is_empty()));
-    }
+/// Primitives and flat values go largest first; fields of one size, and references, keep their order.
+fn sort(fields: &mut [Request], references_first: bool) {
+    fields.sort_by_key(|field| (field.is_reference != references_first, Reverse(field.size)));
 }
 
 /// The groups in the order of their first fields.

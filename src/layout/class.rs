@@ -4,23 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::placement::{Frontier, Placement, Request};
-use super::regions::{self, Content, Footprint, Region};
-use super::{added, best_fit, grouped};
+use super::regions::{self, Content, Footprint, Gap, Region};
+use super::value::{self, FieldType, Payload, Slot};
+use super::{Flat, PlacedField, Storage, added, best_fit, grouped, payload};
 use crate::shape::{ClassShape, FieldShape, ValueKind};
 use crate::vm::{ContendedScope, FieldAllocator, Vm};
-
-/// A field at its offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PlacedField<'a> {
-    /// The binary name of the class that declares it.
-    pub owner: &'a str,
-    /// The field.
-    pub shape: &'a FieldShape,
-    /// Bytes from the start of the object.
-    pub offset: u64,
-    /// Its size in bytes.
-    pub size: u64,
-}
 
 /// Where one VM puts the fields of one class.
 ///
@@ -28,71 +16,112 @@ pub struct PlacedField<'a> {
 /// fields declared in it.
 #[derive(Debug)]
 pub struct ClassLayout {
-    shape: Arc<ClassShape>,
-    superclass: Option<Arc<ClassLayout>>,
-    vm: Vm,
-    added: Vec<FieldShape>,
-    placement: Placement,
-    data_size: u64,
+    pub(super) shape: Arc<ClassShape>,
+    pub(super) superclass: Option<Arc<ClassLayout>>,
+    pub(super) vm: Vm,
+    pub(super) added: Vec<FieldShape>,
+    /// For each declared field; empty on a VM without value classes.
+    pub(super) slots: Vec<Slot>,
+    pub(super) placement: Placement,
+    pub(super) payload: Option<Payload>,
+    pub(super) data_size: u64,
     /// Where the fields would end if the gaps that other fields could use were closed.
-    packed_end: u64,
-    is_event: bool,
+    pub(super) packed_end: u64,
+    pub(super) is_event: bool,
+    /// Whether this class, a superclass or a value in it has caveats.
+    pub(super) has_caveats: bool,
 }
 
 impl ClassLayout {
-    /// Lays out `shape` below `superclass`, which must be its superclass's layout on the same VM.
-    /// `None` stands for `java.lang.Object`.
-    pub fn new(shape: Arc<ClassShape>, superclass: Option<Arc<Self>>, vm: &Vm) -> Self {
+    /// Lays out `shape` below `superclass`; `None` stands for `java.lang.Object`.
+    ///
+    /// With value classes a layout also depends on its fields' types, which only a
+    /// [`Hierarchy`](super::Hierarchy) can look up. Where they matter, [`Self::caveats`] says so.
+    pub fn new(mut shape: Arc<ClassShape>, superclass: Option<Arc<Self>>, vm: &Vm) -> Self {
+        let caveat = match vm.values {
+            Some(_) if shape.fields.iter().any(FieldShape::may_hold_value) => {
+                Some("its fields' types were not looked up, so none is shown flat")
+            }
+            None if shape.is_value => Some("it is a value class, which this VM would not load"),
+            _ => None,
+        };
+        if let Some(caveat) = caveat.filter(|caveat| !shape.caveats.iter().any(|known| known == caveat)) {
+            Arc::make_mut(&mut shape).caveats.push(caveat.to_owned());
+        }
+        Self::with_types(shape, superclass.and_then(|layout| layout.on(vm)), Vec::new(), vm)
+    }
+
+    /// This layout, made anew if it is for another VM.
+    fn on(self: Arc<Self>, vm: &Vm) -> Option<Arc<Self>> {
+        if self.vm == *vm {
+            return Some(self);
+        }
+        let shapes: Vec<_> = self.ancestry().map(|layout| Arc::clone(&layout.shape)).collect();
+        shapes.into_iter().rev().fold(None, |superclass, shape| Some(Arc::new(Self::new(shape, superclass, vm))))
+    }
+
+    /// `types` has an item for each declared field, or is empty if no field can be flat.
+    pub(super) fn with_types(
+        shape: Arc<ClassShape>,
+        superclass: Option<Arc<Self>>,
+        types: Vec<FieldType>,
+        vm: &Vm,
+    ) -> Self {
         let header = u64::from(vm.header_size());
-        let root = Frontier { fields_end: header, end: header, ..Frontier::default() };
+        let root = Frontier::of_header(header);
         let inherited = superclass.as_ref().map_or(&root, |layout| &layout.placement.frontier);
         let extends_event = superclass.as_ref().is_some_and(|layout| layout.is_event);
-        let added = added::added_fields(&shape, extends_event, vm);
+        let inherited_data = superclass.as_ref().map_or(0, |layout| layout.data_size);
+        let added = added::added_fields(&shape, extends_event, inherited_data > 0, vm);
+        let slots = value::slots(&shape.fields, types, vm.values.map_or(0, |values| values.budget.into()));
 
-        let honoured = match vm.contended {
+        let rules = if shape.archived { vm.of_archive() } else { *vm };
+        let honours_contended = match rules.contended {
+            _ if shape.is_value => false,
             ContendedScope::Nobody => false,
             ContendedScope::JdkClasses => shape.in_jdk,
             ContendedScope::AllClasses => true,
         };
         let requests: Vec<Request> = (shape.fields.iter().chain(&added).enumerate())
-            .map(|(index, field)| Request {
-                index,
-                size: field.kind.size(vm.reference_size()).into(),
-                is_reference: field.kind == ValueKind::Reference,
-                contention: field.contention.filter(|_| honoured),
-            })
+            .map(|(index, field)| Request::new(index, field, slots.get(index), honours_contended, vm))
             .collect();
-        let contended = honoured && shape.contended;
-        let mut placement = match vm.allocator {
+        let contended = honours_contended && shape.contended;
+        let (mut placement, payload) = match rules.allocator {
+            _ if shape.is_value => payload::place(&shape, &requests, superclass.as_deref(), inherited, vm),
             FieldAllocator::Grouped { references, fill_gap } => {
                 let style = grouped::Style::of(&shape, references, fill_gap);
-                grouped::place(&requests, contended, inherited, vm, &style)
+                (grouped::place(&requests, contended, inherited, &rules, &style), None)
             }
             FieldAllocator::BestFit { use_inherited_holes } => {
-                best_fit::place(&requests, contended, inherited, vm, use_inherited_holes)
+                (best_fit::place(&requests, contended, inherited, &rules, use_inherited_holes), None)
             }
         };
         placement.frontier.contended |= contended
-            || (honoured && shape.contended_static)
+            || (honours_contended && shape.contended_static)
             || requests.iter().any(|field| field.contention.is_some());
 
         let own_data: u64 = requests.iter().map(|field| field.size).sum();
-        let data_size = own_data + superclass.as_ref().map_or(0, |layout| layout.data_size);
-        let packed_end = match (vm.allocator, &superclass) {
-            _ if placement.frontier.contended => placement.frontier.end,
-            (FieldAllocator::BestFit { use_inherited_holes: true }, _) => header + data_size,
+        let packed_end = match (rules.allocator, &superclass) {
+            _ if placement.frontier.contended || payload.is_some() => placement.frontier.end,
+            (FieldAllocator::BestFit { use_inherited_holes: true }, _) => header + inherited_data + own_data,
             (_, Some(layout)) if requests.is_empty() => layout.packed_end,
             _ => inherited.end.next_multiple_of(vm.reference_size().into()) + own_data,
         };
+        let has_caveats = !shape.caveats.is_empty()
+            || superclass.as_ref().is_some_and(|layout| layout.has_caveats)
+            || slots.iter().any(|slot| matches!(slot, Slot::Flat(value, _) if value.has_caveats));
         Self {
-            data_size,
+            data_size: inherited_data + own_data,
             packed_end,
             is_event: extends_event || shape.name == vm.release.flight_recorder_event(),
             vm: *vm,
             shape,
             superclass,
             added,
+            slots,
             placement,
+            payload,
+            has_caveats,
         }
     }
 
@@ -138,21 +167,56 @@ impl ClassLayout {
 
     /// The fields that this class adds to its superclass's, in class-file order.
     pub fn own_fields(&self) -> impl Iterator<Item = PlacedField<'_>> {
-        self.shape.fields.iter().chain(&self.added).zip(&self.placement.offsets).map(|(shape, &offset)| PlacedField {
-            owner: &self.shape.name,
-            shape,
-            offset,
-            size: shape.kind.size(self.vm.reference_size()).into(),
+        let fields = self.shape.fields.iter().chain(&self.added).zip(&self.placement.offsets);
+        fields.enumerate().map(|(index, (shape, &offset))| {
+            let plain = u64::from(shape.kind.size(self.vm.reference_size()));
+            let (size, alignment, storage) = match self.slots.get(index) {
+                Some(Slot::Flat(class, form)) => {
+                    (form.size, form.alignment, Storage::Flat(Flat { class, size: form.size }))
+                }
+                Some(Slot::NotFlat(reason)) => (plain, plain, Storage::Reference(Some(*reason))),
+                _ if shape.kind == ValueKind::Reference => (plain, plain, Storage::Reference(None)),
+                _ => (plain, plain, Storage::Primitive),
+            };
+            PlacedField { owner: &self.shape.name, shape, offset, size, alignment, storage }
         })
     }
 
     /// Every byte of an instance, in order: header, fields and gaps.
     pub fn regions(&self) -> Vec<Region<'_>> {
-        let fields = self.fields().into_iter();
-        let used =
-            fields.map(|field| Region { offset: field.offset, size: field.size, content: Content::Field(field) });
+        let mut used: Vec<Region> =
+            regions::header(&self.vm).chain(self.fields().into_iter().map(Region::of_field)).collect();
+        if let Some(offset) = self.payload.and_then(|payload| Some(payload.start + payload.null_marker?))
+            && let Err(at) = used.binary_search_by_key(&offset, |region| region.offset)
+        {
+            used.insert(at, Region { offset, size: 1, content: Content::Gap(Gap::NullMarker) });
+        }
         let padding: Vec<Range<u64>> = self.ancestry().flat_map(|layout| layout.placement.padding.clone()).collect();
-        regions::with_gaps(regions::header(&self.vm).chain(used), padding, self.size())
+        regions::with_gaps(used.into_iter(), padding, 0..self.size())
+    }
+
+    /// What the inputs left unsettled about this class, its superclasses and the values that are
+    /// flat in it, each after the name of its class. Empty means exact.
+    pub fn caveats(&self) -> Vec<String> {
+        let (mut caveats, mut seen) = (Vec::new(), foldhash::HashSet::default());
+        let mut waiting = vec![self];
+        while let Some(layout) = waiting.pop() {
+            if layout.has_caveats && seen.insert(std::ptr::from_ref(layout)) {
+                caveats.extend(layout.shape.caveats.iter().map(|caveat| format!("{}: {caveat}", layout.shape.name)));
+                waiting.extend(layout.own_fields().filter_map(|field| field.storage.flat()).map(|value| value.class));
+                waiting.extend(layout.superclass.as_deref());
+            }
+        }
+        caveats
+    }
+
+    /// Whether [`Self::caveats`] has any.
+    pub fn has_caveats(&self) -> bool {
+        self.has_caveats
+    }
+
+    pub(super) fn payload(&self) -> Option<Payload> {
+        self.payload
     }
 }
 

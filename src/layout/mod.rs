@@ -18,15 +18,24 @@ mod added;
 mod array;
 mod best_fit;
 mod class;
+mod field;
 mod grouped;
+mod hierarchy;
+mod observed;
+mod payload;
 mod placement;
 mod regions;
 mod statics;
+mod value;
 
 pub use array::ArrayLayout;
-pub use class::{ClassLayout, PlacedField};
+pub use class::ClassLayout;
+pub use field::{Flat, PlacedField, Storage};
+pub use hierarchy::{ClassSource, Hierarchy, NoLayout};
+pub use observed::Observed;
 pub use regions::{Content, Footprint, Gap, Region};
 pub(crate) use statics::mirror_footprint;
+pub use value::NotFlat;
 
 #[cfg(test)]
 mod tests;

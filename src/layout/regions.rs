@@ -16,6 +16,10 @@ pub enum Gap {
     Contended,
     /// The object's size is rounded up to `ObjectAlignmentInBytes`.
     ObjectAlignment,
+    /// An instance of a value class keeps the byte that marks `null` in its flat copies.
+    NullMarker,
+    /// A flat value that can change is rounded up to a size that is written in one step.
+    AtomicSize,
 }
 
 /// What a region holds.
@@ -31,6 +35,8 @@ pub enum Content<'a> {
     Elements,
     /// A field.
     Field(PlacedField<'a>),
+    /// The byte of a flat value that tells whether it is `null`.
+    NullMarker,
     /// Nothing.
     Gap(Gap),
 }
@@ -44,6 +50,12 @@ pub struct Region<'a> {
     pub size: u64,
     /// What it holds.
     pub content: Content<'a>,
+}
+
+impl<'a> Region<'a> {
+    pub(super) fn of_field(field: PlacedField<'a>) -> Self {
+        Self { offset: field.offset, size: field.size, content: Content::Field(field) }
+    }
 }
 
 /// An object's size, and what it is spent on.
@@ -76,14 +88,14 @@ pub(super) fn header<'a>(vm: &Vm) -> impl Iterator<Item = Region<'a>> + use<'a> 
 pub(super) fn with_gaps<'a>(
     used: impl Iterator<Item = Region<'a>>,
     mut padding: Vec<Range<u64>>,
-    size: u64,
+    extent: Range<u64>,
 ) -> Vec<Region<'a>> {
     padding.sort_by_key(|range| range.start);
     let mut padding = padding.into_iter().peekable();
     let mut regions: Vec<Region<'a>> = Vec::with_capacity(used.size_hint().0 + 4);
-    let mut end = 0;
+    let mut end = extent.start;
     for next in used.map(Some).chain([None]) {
-        let limit = next.map_or(size, |region| region.offset);
+        let limit = next.map_or(extent.end, |region| region.offset);
         let cause = alignment_cause(regions.last(), next.as_ref());
         let mut gap_until = |until: u64, cause: Gap| {
             if until > end {
@@ -107,11 +119,24 @@ pub(super) fn with_gaps<'a>(
     regions
 }
 
+/// The same for the parts of a flat value.
+pub(super) fn of_value(used: Vec<Region<'_>>, extent: Range<u64>) -> Vec<Region<'_>> {
+    let mut regions = with_gaps(used.into_iter(), Vec::new(), extent);
+    for region in &mut regions {
+        region.content = match region.content {
+            Content::Gap(Gap::ObjectAlignment) => Content::Gap(Gap::AtomicSize),
+            Content::Gap(_) => Content::Gap(Gap::FieldAlignment),
+            content => content,
+        };
+    }
+    regions
+}
+
 fn alignment_cause(before: Option<&Region>, after: Option<&Region>) -> Gap {
     match (before, after) {
         (_, None) => Gap::ObjectAlignment,
         (Some(before), Some(Region { content: Content::Field(field), .. })) => {
-            let aligned = (before.offset + before.size).next_multiple_of(field.size);
+            let aligned = (before.offset + before.size).next_multiple_of(field.alignment);
             let other_class = matches!(before.content, Content::Field(earlier) if earlier.owner != field.owner);
             if other_class && aligned < field.offset { Gap::SuperclassAlignment } else { Gap::FieldAlignment }
         }

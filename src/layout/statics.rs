@@ -5,21 +5,22 @@ use crate::shape::ValueKind;
 
 /// The `Class` object of a class with these static fields. `class` is the layout of `java.lang.Class`.
 ///
-/// References come first, then primitives from the largest down. No release fills the gap between
-/// the two, and `@Contended` pads none of them.
+/// References come first, then primitives from the largest down. `@Contended` pads none of them.
 pub(crate) fn mirror_footprint(class: &ClassLayout, statics: impl Iterator<Item = ValueKind>) -> Footprint {
     let vm = class.vm();
-    let (mut references, mut primitives, mut has_wide) = (0, 0, false);
+    let (mut references, mut primitives, mut wide) = (0, 0, 0);
     for kind in statics {
         let size = u64::from(kind.size(vm.reference_size()));
         if kind == ValueKind::Reference {
             references += size;
         } else {
             primitives += size;
-            has_wide |= size == 8;
+            wide += if size == 8 { size } else { 0 };
         }
     }
-    let extent = references.next_multiple_of(if has_wide { 8 } else { 1 }) + primitives;
+    let gap = if wide > 0 { references % 8 } else { 0 };
+    let filled = if vm.release.fills_gap_among_statics() { gap.min(primitives - wide) } else { 0 };
+    let extent = references + gap - filled + primitives;
     let plain = class.footprint();
     let size = (plain.size + extent).next_multiple_of(vm.alignment.into());
     Footprint::new(size, plain.header, plain.data + references + primitives)
@@ -37,9 +38,10 @@ mod tests {
     }
 
     #[test]
-    fn the_gap_before_a_long_stays_empty() {
+    fn the_gap_before_a_long_stays_empty_before_28() {
         let statics = [ValueKind::Long, ValueKind::Int, ValueKind::Reference];
         assert_eq!((growth("11", &statics), growth("17", &statics)), (24, 24));
+        assert_eq!(growth("28", &statics), 16);
         assert_eq!(growth("11", &statics[1..]), 8);
     }
 

@@ -1,17 +1,71 @@
 //! What the machine-readable formats share.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
 
+use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use super::text::printable;
+use crate::parallel;
 use crate::vm::Bits;
 
 /// Writes `value` as one line of JSON.
-pub fn json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
+pub fn json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(EscapingControls(out));
     serde_json::to_writer(&mut out, value)?;
-    writeln!(out)
+    writeln!(out)?;
+    out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+}
+
+/// JSON allows DEL and the C1 controls as they are, but a terminal may obey them. They can only be
+/// inside strings, and the serializer never splits a character between two writes.
+struct EscapingControls<W>(W);
+
+impl<W: Write> Write for EscapingControls<W> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        let mut written = 0;
+        for at in memchr::memchr2_iter(0x7f, 0xc2, text) {
+            let (control, length) = match text[at..] {
+                [0x7f, ..] => (0x7f, 1),
+                [_, control @ 0x80..=0x9f, ..] => (control, 2),
+                _ => continue,
+            };
+            self.0.write_all(&text[written..at])?;
+            write!(self.0, "\\u{control:04x}")?;
+            written = at + length;
+        }
+        self.0.write_all(&text[written..]).map(|()| text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A long JSON array that is prepared on every core as it is written.
+pub struct InParallel<F> {
+    /// The number of items.
+    pub count: usize,
+    /// How many a thread prepares at a time.
+    pub batch: usize,
+    /// Gives the items whose indices are in a range.
+    pub items: F,
+}
+
+impl<F: Fn(Range<usize>) -> I + Sync, I: Iterator<Item: Serialize>> Serialize for InParallel<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let prepare = |turn: usize| {
+            let items = (self.items)(turn * self.batch..self.count.min((turn + 1) * self.batch));
+            items.map(|item| serde_json::value::to_raw_value(&item)).collect::<Result<Vec<_>, _>>()
+        };
+        let mut array = serializer.serialize_seq(Some(self.count))?;
+        parallel::in_order(self.count.div_ceil(self.batch), prepare, |prepared| {
+            prepared.map_err(S::Error::custom)?.iter().try_for_each(|item| array.serialize_element(item))
+        })?;
+        array.end()
+    }
 }
 
 /// Writes `key` as it stands, then `value` as JSON. In a long report most of the text is keys, and

@@ -2,10 +2,15 @@
 
 use std::fmt;
 
+use crate::vm::Edition;
+
 pub(crate) const OBJECT: &str = "java.lang.Object";
 
 /// The `long` fields that Flight Recorder adds to an event.
 pub(crate) const EVENT_FIELDS: [&str; 2] = ["startTime", "duration"];
+
+/// The annotations of `jdk.internal.vm.annotation` that change how values are stored.
+pub(crate) const UNMODELLED_ANNOTATIONS: [&str; 2] = ["NullRestricted", "LooselyConsistentValue"];
 
 /// Only the JDK's own loaders may define a class in `java.*`.
 pub(crate) fn is_java_package(class: &str) -> bool {
@@ -129,6 +134,14 @@ impl FieldShape {
             injected: false,
         }
     }
+
+    /// Whether its type could be a value class, as far as the type's name tells.
+    pub(crate) fn may_hold_value(&self) -> bool {
+        self.kind == ValueKind::Reference
+            && !self.injected
+            && !self.type_name.ends_with(']')
+            && !matches!(self.type_name.as_str(), OBJECT | "java.lang.String")
+    }
 }
 
 /// Whether a class can have instances of its own.
@@ -168,6 +181,12 @@ pub struct ClassShape {
     pub(crate) takes_event_fields: bool,
     /// Whether the JDK's own loaders define it, so that `@Contended` counts by default.
     pub in_jdk: bool,
+    /// Whether the JDK's archive of shared classes holds it, laid out as when the JDK was built.
+    pub(crate) archived: bool,
+    /// What its class file was compiled for, if it has one that is for JDK 8 or later.
+    pub(crate) compiled_for: Option<Edition>,
+    /// An annotation on it or on a field that changes how values are stored, and is not modelled.
+    pub(crate) unmodelled_annotation: Option<&'static str>,
     /// What the input left unsettled about the fields, in words.
     pub caveats: Vec<String>,
 }
@@ -186,6 +205,9 @@ impl ClassShape {
             contended_static: false,
             takes_event_fields: true,
             in_jdk: false,
+            archived: false,
+            compiled_for: None,
+            unmodelled_annotation: None,
             caveats: Vec::new(),
         }
     }

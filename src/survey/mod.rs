@@ -7,7 +7,7 @@
 //!
 //! let vm: Vm = "17".parse()?;
 //! let loader = Loader::open(vec![Request::Class("java.lang.String".into())], LoadOptions::default())?;
-//! let survey = Survey::new(&loader.catalog(vm.release)?, &vm, &[]);
+//! let survey = Survey::new(&loader.catalog(vm.edition())?, &vm, &[]);
 //!
 //! let string = &survey.objects[0];
 //! assert_eq!(string.footprint().size, 24);
@@ -17,18 +17,19 @@
 
 pub(crate) mod cache_line;
 pub(crate) mod comparison;
-mod hierarchy;
 mod object;
 pub(crate) mod ranking;
+mod source;
 
 use foldhash::HashMap;
 
 pub use object::Object;
+pub(crate) use source::InCatalog;
 
 use crate::classes::{Catalog, ShapeError, Subject};
+use crate::layout::Hierarchy;
 use crate::shape::ClassPattern;
 use crate::vm::Vm;
-use hierarchy::Hierarchy;
 
 /// Classes that have no layout for one and the same reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,29 +56,46 @@ pub struct Survey {
 
 impl Survey {
     /// Lays out the classes that match any of `patterns`, or all if there are none.
-    /// `catalog` must be that of the release of `vm`.
+    /// A catalog of another release is read again as `vm` would load it.
     pub fn new(catalog: &Catalog, vm: &Vm, patterns: &[ClassPattern]) -> Self {
-        let mut survey =
-            Self { vm: *vm, objects: Vec::new(), unplaced: Vec::new(), problems: catalog.problems.clone() };
-        let mut hierarchy = Hierarchy::new(catalog, vm);
-        let mut causes = HashMap::default();
-        for subject in &catalog.subjects {
-            match subject {
-                Subject::Array(array) => survey.objects.push(Object::array(array, vm)),
-                Subject::Class(class) if !ClassPattern::selects(patterns, &class.shape.name) => {}
-                Subject::Class(class) => match hierarchy.place(class) {
-                    Ok(placed) => survey.objects.push(Object::class(placed.layout, class.input, placed.has_caveats)),
-                    Err(cause) => {
-                        let at = *causes.entry(cause).or_insert_with_key(|cause| {
-                            survey.unplaced.push(Unplaced { classes: Vec::new(), cause: cause.to_string() });
-                            survey.unplaced.len() - 1
-                        });
-                        survey.unplaced[at].classes.push(class.shape.name.clone());
-                    }
-                },
+        let mut survey = Self { vm: *vm, objects: Vec::new(), unplaced: Vec::new(), problems: Vec::new() };
+        if catalog.serves(vm) {
+            survey.add(catalog, patterns);
+        } else {
+            match catalog.reread(vm.edition()) {
+                Ok(catalog) => survey.add(&catalog, patterns),
+                Err(problem) => survey.problems.push(problem),
             }
         }
         survey
+    }
+
+    fn add(&mut self, catalog: &Catalog, patterns: &[ClassPattern]) {
+        self.problems.clone_from(&catalog.problems);
+        let mut hierarchy = Hierarchy::new(InCatalog(catalog), &self.vm);
+        let mut causes = HashMap::default();
+        for subject in &catalog.subjects {
+            let placed = match subject {
+                Subject::Array(array) => {
+                    Object::array(array, &mut hierarchy, &self.vm).map_err(|cause| (array.to_string(), cause))
+                }
+                Subject::Class(class) if !ClassPattern::selects(patterns, &class.shape.name) => continue,
+                Subject::Class(class) => match hierarchy.layout(class) {
+                    Ok(layout) => Ok(Object::class(layout, class.input, catalog.edition)),
+                    Err(cause) => Err((class.shape.name.clone(), cause)),
+                },
+            };
+            match placed {
+                Ok(object) => self.objects.push(object),
+                Err((name, cause)) => {
+                    let at = *causes.entry(cause).or_insert_with_key(|cause| {
+                        self.unplaced.push(Unplaced { classes: Vec::new(), cause: cause.to_string() });
+                        self.unplaced.len() - 1
+                    });
+                    self.unplaced[at].classes.push(name);
+                }
+            }
+        }
     }
 
     /// The names of all that was asked for, laid out or not.

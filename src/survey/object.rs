@@ -2,14 +2,29 @@
 
 use std::sync::Arc;
 
-use crate::layout::{ArrayLayout, ClassLayout, Footprint, PlacedField, Region};
-use crate::shape::{ArrayShape, ValueKind};
-use crate::vm::Vm;
+use super::InCatalog;
+use super::cache_line::{CacheLine, Neighbours};
+use crate::layout::{ArrayLayout, ClassLayout, Flat, Footprint, Hierarchy, NoLayout, NotFlat, PlacedField, Region};
+use crate::shape::{ArrayShape, FieldShape, ValueKind};
+use crate::vm::{Edition, Vm};
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Class { layout: Arc<ClassLayout>, has_caveats: bool },
-    Array(Arc<(String, ArrayShape, ArrayLayout)>),
+    /// `loader` is the VM, as far as it decides which class files are loaded.
+    Class {
+        layout: Arc<ClassLayout>,
+        loader: Edition,
+    },
+    Array(Arc<Array>),
+}
+
+#[derive(Debug)]
+struct Array {
+    name: String,
+    shape: ArrayShape,
+    layout: ArrayLayout,
+    /// The elements' class, if it is a value class.
+    value: Option<Arc<ClassLayout>>,
 }
 
 /// An instance of a class, or an array, on one VM.
@@ -21,20 +36,28 @@ pub struct Object {
 }
 
 impl Object {
-    pub(super) fn class(layout: Arc<ClassLayout>, input: Option<usize>, has_caveats: bool) -> Self {
-        Self { kind: Kind::Class { layout, has_caveats }, input }
+    pub(super) fn class(layout: Arc<ClassLayout>, input: Option<usize>, loader: Edition) -> Self {
+        Self { kind: Kind::Class { layout, loader }, input }
     }
 
-    pub(super) fn array(shape: &ArrayShape, vm: &Vm) -> Self {
-        let layout = ArrayLayout::new(ValueKind::of_type(&shape.element_type), vm);
-        Self { kind: Kind::Array(Arc::new((shape.to_string(), shape.clone(), layout))), input: None }
+    pub(super) fn array(shape: &ArrayShape, hierarchy: &mut Hierarchy<InCatalog>, vm: &Vm) -> Result<Self, NoLayout> {
+        let mut value = None;
+        if vm.values.is_some() && FieldShape::new("", &shape.element_type).may_hold_value() {
+            let found = hierarchy.source().0.element_class(&shape.element_type);
+            let class = found.map_err(|problem| NoLayout::Missing(format!("it may be flat, and {problem}").into()))?;
+            value = class.shape.is_value.then(|| hierarchy.layout(&class)).transpose()?;
+        }
+        let plain = || ArrayLayout::new(ValueKind::of_type(&shape.element_type), vm);
+        let layout = value.as_deref().map_or_else(plain, ArrayLayout::of_class);
+        let array = Array { name: shape.to_string(), shape: shape.clone(), layout, value };
+        Ok(Self { kind: Kind::Array(Arc::new(array)), input: None })
     }
 
     /// The class's binary name, or the array as in `int[5]`.
     pub fn name(&self) -> &str {
         match &self.kind {
             Kind::Class { layout, .. } => &layout.shape().name,
-            Kind::Array(array) => &array.0,
+            Kind::Array(array) => &array.name,
         }
     }
 
@@ -45,14 +68,21 @@ impl Object {
 
     /// The array and its layout, if this is one.
     pub fn as_array(&self) -> Option<(&ArrayShape, &ArrayLayout)> {
-        if let Kind::Array(array) = &self.kind { Some((&array.1, &array.2)) } else { None }
+        if let Kind::Array(array) = &self.kind { Some((&array.shape, &array.layout)) } else { None }
+    }
+
+    /// For an array of a value class: what each element holds, or why that is a reference.
+    pub fn value_elements(&self) -> Option<Result<Flat<'_>, NotFlat>> {
+        let Kind::Array(array) = &self.kind else { return None };
+        let class = array.value.as_deref()?;
+        Some(ArrayLayout::flat(class).map(|layout| Flat { class, size: layout.element_size() }))
     }
 
     /// The size, split into header, data and padding.
     pub fn footprint(&self) -> Footprint {
         match &self.kind {
             Kind::Class { layout, .. } => layout.footprint(),
-            Kind::Array(array) => array.2.footprint(array.1.length),
+            Kind::Array(array) => array.layout.footprint(array.shape.length),
         }
     }
 
@@ -60,7 +90,7 @@ impl Object {
     pub fn regions(&self) -> Vec<Region<'_>> {
         match &self.kind {
             Kind::Class { layout, .. } => layout.regions(),
-            Kind::Array(array) => array.2.regions(array.1.length),
+            Kind::Array(array) => array.layout.regions(array.shape.length),
         }
     }
 
@@ -69,25 +99,44 @@ impl Object {
         self.as_class().map(ClassLayout::fields).unwrap_or_default()
     }
 
-    /// What the inputs left unsettled about this class and its superclasses. Empty means exact.
+    /// What keeps this from being exactly what the VM would allocate. Empty means exact.
     pub fn caveats(&self) -> Vec<String> {
-        if let Some((_, layout)) = self.as_array().filter(|_| self.has_caveats()) {
-            return vec![format!(
-                "{}: this VM allocates no such array; the longest has {} elements",
-                self.name(),
-                layout.max_length()
-            )];
-        }
-        let ancestry = self.as_class().filter(|_| self.has_caveats()).into_iter().flat_map(ClassLayout::ancestry);
-        let shapes = ancestry.map(ClassLayout::shape);
-        shapes.flat_map(|shape| shape.caveats.iter().map(|caveat| format!("{}: {caveat}", shape.name))).collect()
+        let mut caveats = self.unsettled();
+        caveats.extend(self.refusal().map(|(compiled_for, loader)| {
+            format!(
+                "{}: a what-if, since it was compiled for JDK {compiled_for} and JDK {loader} would not load it",
+                self.name()
+            )
+        }));
+        caveats
     }
 
     pub(crate) fn has_caveats(&self) -> bool {
+        !self.caveats().is_empty()
+    }
+
+    /// Those of the caveats that could make a figure wrong: what the inputs left unsettled.
+    pub fn unsettled(&self) -> Vec<String> {
         match &self.kind {
-            Kind::Class { has_caveats, .. } => *has_caveats,
-            Kind::Array(array) => array.1.length > array.2.max_length(),
+            Kind::Class { layout, .. } => layout.caveats(),
+            Kind::Array(array) if array.shape.length > array.layout.max_length() => vec![format!(
+                "{}: this VM allocates no such array; the longest has {} elements",
+                array.name,
+                array.layout.max_length()
+            )],
+            Kind::Array(array) => array.value.as_deref().map(ClassLayout::caveats).unwrap_or_default(),
         }
+    }
+
+    /// What the class was compiled for and what the VM loads, if the VM would refuse it.
+    fn refusal(&self) -> Option<(Edition, Edition)> {
+        let Kind::Class { layout, loader } = &self.kind else { return None };
+        layout.shape().compiled_for.filter(|&class| !loader.loads(class)).map(|class| (class, *loader))
+    }
+
+    /// The `volatile` fields that can share a cache line with the next one.
+    pub(crate) fn volatile_neighbours(&self, line: CacheLine) -> Vec<Neighbours<'_>> {
+        self.as_class().map(|class| line.volatile_neighbours(&class.fields(), class.vm())).unwrap_or_default()
     }
 
     pub(crate) fn bytes_to_shed(&self) -> Option<u64> {

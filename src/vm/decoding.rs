@@ -39,7 +39,7 @@ impl VmSpec {
     fn completions_on(&self, release: Release, bits: Bits) -> Result<Vec<Completion>, VmError> {
         let resolve = |flags: &[&str]| {
             let other_options = UNLOCK.map(String::from).to_vec();
-            let mut base = Self { release: Some(release), bits: Some(bits), flags: Vec::new(), other_options };
+            let mut base = Self { release: Some(release), bits: Some(bits), other_options, ..Self::default() };
             flags.iter().try_for_each(|flag| base.add_flag(flag))?;
             self.over(&base).resolve_with_notes()
         };

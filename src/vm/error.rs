@@ -26,6 +26,8 @@ pub enum VmError {
     Only64Bit(String),
     #[error("'{0}' and '{1}' select two collectors; keep one")]
     TwoCollectors(String, String),
+    #[error("a JVM does not start with '{least}' and '{most}': the first is larger than the second")]
+    HeapSizes { least: String, most: String },
     #[error("'{given}' is not modelled: {reason}")]
     NotModelled { given: String, reason: &'static str },
 }

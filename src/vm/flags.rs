@@ -52,6 +52,7 @@ impl Definition {
 
 const ALWAYS: [u8; 3] = [8, NEVER, NEVER];
 const BIASING: [u8; 3] = [8, 18, 19];
+const VALUES: [u8; 3] = [28, NEVER, NEVER];
 
 static DEFINITIONS: &[Definition] = &[
     Definition::new("UseCompressedOops", Kind::Switch, ALWAYS).only_64_bit(),
@@ -74,10 +75,18 @@ static DEFINITIONS: &[Definition] = &[
     Definition::new("BiasedLockingDecayTime", COUNT, BIASING),
     Definition::new("UseHeavyMonitors", Kind::Switch, [8, 18, 18]),
     Definition::new("LockingMode", Kind::Number(0, 2, 1), [21, 26, 27]).locked_before(22, "Experimental"),
-    Definition::new("UseObjectMonitorTable", Kind::Switch, [24, NEVER, NEVER]).locked_before(NEVER, "Diagnostic"),
+    Definition::new("UseObjectMonitorTable", Kind::Switch, [24, 28, 28]).locked_before(NEVER, "Diagnostic"),
+    Definition::new("UseFieldFlattening", Kind::Switch, VALUES).locked_before(NEVER, "Diagnostic"),
+    Definition::new("UseArrayFlattening", Kind::Switch, VALUES).locked_before(NEVER, "Diagnostic"),
+    Definition::new("FlatteningBudget", COUNT, VALUES).locked_before(NEVER, "Experimental"),
     Definition::new("MaxHeapSize", ANY, ALWAYS),
     Definition::new("InitialHeapSize", ANY, ALWAYS),
-    Definition::new("MaxRAM", ANY, ALWAYS),
+    Definition::new("MinHeapSize", ANY, [13, NEVER, NEVER]),
+    Definition::new("ErgoHeapSizeLimit", ANY, ALWAYS),
+    Definition::new("HeapBaseMinAddress", ANY, ALWAYS),
+    Definition::new("AggressiveHeap", Kind::Switch, [8, 27, 28]),
+    Definition::new("MaxRAM", ANY, [8, 27, 28]),
+    Definition::new("MaxRAMFraction", Kind::Number(1, u32::MAX as u64, 1), [8, 23, 24]),
     Definition::new("MaxRAMPercentage", Kind::Percentage, ALWAYS),
     Definition::new("G1HeapRegionSize", ANY, ALWAYS),
     Definition::new("UseSerialGC", Kind::Switch, ALWAYS),
@@ -92,8 +101,8 @@ static DEFINITIONS: &[Definition] = &[
 
 /// Real flags that are spelt much like one above and bear on nothing.
 const LOOKALIKES: &[&str] = &[
-    "MinHeapSize",
     "MaxNewSize",
+    "MinRAMFraction",
     "MinRAMPercentage",
     "UseParallelOldGC",
     "UseParNewGC",
@@ -102,6 +111,9 @@ const LOOKALIKES: &[&str] = &[
     "SoftMaxHeapSize",
     "G1EdenRegionSize",
 ];
+
+/// Flags that change value classes' layouts in ways that are not modelled start like these.
+const UNMODELLED: [&str; 2] = ["UseNull", "FlatArrayElementMax"];
 
 /// Names that people carry over from JDK 7 and from JOL's banner.
 const OLD_NAMES: &[(&str, &str)] = &[
@@ -143,7 +155,11 @@ impl Flag {
         let unsigned = body.strip_prefix(['+', '-']).unwrap_or(&body);
         let (name, value) = unsigned.split_once('=').map_or((unsigned, None), |(name, value)| (name, Some(value)));
         if matches!(name, "Flags" | "VMOptionsFile") {
-            let reason = "the flags in that file are not read; give them directly";
+            let reason = "the flags in that file are not read here; give them directly";
+            return Err(VmError::NotModelled { given: given.to_owned(), reason });
+        }
+        if UNMODELLED.iter().any(|start| name.starts_with(start)) {
+            let reason = "only UseFieldFlattening, UseArrayFlattening and FlatteningBudget are; leave it out";
             return Err(VmError::NotModelled { given: given.to_owned(), reason });
         }
         let near_miss = |meant: &Definition| VmError::NearMiss { given: given.to_owned(), meant: meant.example(&body) };

@@ -5,6 +5,12 @@ use super::resolve::Settings;
 use super::{Release, VmError};
 
 const MIB: u64 = 1 << 20;
+const DEFAULT_RAM_FRACTION: u64 = 4;
+const LOWEST_HEAP_BASE: u64 = 2048 * MIB;
+/// The default of `MaxHeapSize`, before HotSpot sizes the heap.
+const SMALLEST_DEFAULT_HEAP: u64 = 130_862_280;
+/// Each may be no larger than the one before.
+const SIZES: [&str; 3] = ["MaxHeapSize", "InitialHeapSize", "MinHeapSize"];
 const COLLECTORS: [&str; 7] =
     ["UseSerialGC", "UseParallelGC", "UseConcMarkSweepGC", "UseG1GC", "UseEpsilonGC", "UseShenandoahGC", "UseZGC"];
 
@@ -14,28 +20,60 @@ pub(super) fn obstacle(settings: &mut Settings, release: Release, alignment: u32
     if collector == "UseZGC" {
         return Ok(Some("ZGC does not support them".to_owned()));
     }
+    require_ordered_sizes(settings)?;
     let limit = (u64::from(alignment) << 32) - margin(settings, collector, release);
-    let too_large = |what: &str| Some(format!("{what} is above their limit of {}m", limit / MIB));
-    for name in ["MaxHeapSize", "InitialHeapSize"] {
-        if let Some(flag) = settings.flag(name).filter(|flag| flag.value > limit) {
-            return Ok(too_large(&flag.given));
-        }
+    let too_large = |what: &str, limit: u64| format!("{what} is above their limit of {}m", limit / MIB);
+    if let Some(flag) = SIZES.iter().filter_map(|name| settings.flag(name)).find(|flag| flag.value > limit) {
+        return Ok(Some(too_large(&flag.given, limit)));
     }
-    let sized_from_ram = release.ram_sizing_overrides_compressed_oops()
-        && settings.flag("MaxHeapSize").is_none()
-        && settings.flag("UseCompressedOops").is_none();
-    match (settings.number("MaxRAM"), settings.number("MaxRAMPercentage")) {
-        (Some(ram), share) if sized_from_ram => {
-            let heap = u128::from(ram) * u128::from(share.unwrap_or(WHOLE / 4)) / u128::from(WHOLE);
-            return Ok(too_large("the heap that MaxRAM gives").filter(|_| heap > u128::from(limit)));
+    if settings.flag("MaxHeapSize").is_some() || settings.number("UseCompressedOops") == Some(0) {
+        return Ok(None);
+    }
+    let assumption = |flag: &str, limit: u64| {
+        format!("{flag} sizes the heap by the machine; assuming at most {}m (give -Xmx if it is larger)", limit / MIB)
+    };
+    if settings.number("AggressiveHeap") == Some(1) {
+        settings.notes.push(assumption("AggressiveHeap", limit));
+        return Ok(None);
+    }
+    // Otherwise HotSpot shrinks the heap that it would have chosen, to keep compressed oops.
+    if !release.ram_sizing_overrides_compressed_oops() || settings.flag("UseCompressedOops").is_some() {
+        return Ok(None);
+    }
+    let limit = less_heap_base(settings, limit);
+    let share = ["MaxRAMPercentage", "MaxRAMFraction"].into_iter().find(|name| settings.flag(name).is_some());
+    match (settings.number("MaxRAM"), share) {
+        (Some(ram), _) if heap_from(ram, settings) > limit => {
+            return Ok(Some(too_large("the heap that MaxRAM gives", limit)));
         }
-        (None, Some(_)) if sized_from_ram => settings.notes.push(format!(
-            "MaxRAMPercentage sizes the heap by the machine; assuming at most {}m (give -Xmx if it is larger)",
-            limit / MIB
-        )),
+        (None, Some(share)) if heap_from(u64::MAX, settings) > limit => settings.notes.push(assumption(share, limit)),
         _ => {}
     }
     Ok(None)
+}
+
+fn require_ordered_sizes(settings: &Settings) -> Result<(), VmError> {
+    let given: Vec<_> = SIZES.iter().filter_map(|name| settings.flag(name)).filter(|flag| flag.value > 0).collect();
+    match given.windows(2).find(|pair| pair[0].value < pair[1].value) {
+        Some(pair) => Err(VmError::HeapSizes { least: pair[1].given.clone(), most: pair[0].given.clone() }),
+        None => Ok(()),
+    }
+}
+
+/// The largest heap that HotSpot chooses by itself with this much memory.
+fn heap_from(ram: u64, settings: &Settings) -> u64 {
+    let share = match (settings.number("MaxRAMPercentage"), settings.number("MaxRAMFraction")) {
+        (Some(share), _) => (u128::from(ram) * u128::from(share) / u128::from(WHOLE)) as u64,
+        (None, fraction) => ram / fraction.unwrap_or(DEFAULT_RAM_FRACTION),
+    };
+    let capped = share.min(settings.number("ErgoHeapSizeLimit").filter(|&cap| cap > 0).unwrap_or(u64::MAX));
+    capped.max(settings.number("InitialHeapSize").or(settings.number("MinHeapSize")).unwrap_or(0))
+}
+
+/// A heap that HotSpot sizes must also fit above the lowest address that a heap may have.
+fn less_heap_base(settings: &Settings, limit: u64) -> u64 {
+    let base = settings.number("HeapBaseMinAddress").unwrap_or(0).max(LOWEST_HEAP_BASE);
+    if base.saturating_add(SMALLEST_DEFAULT_HEAP) < limit { limit - base } else { limit }
 }
 
 fn collector(settings: &Settings, release: Release) -> Result<&'static str, VmError> {
@@ -47,6 +85,7 @@ fn collector(settings: &Settings, release: Release) -> Result<&'static str, VmEr
             Err(VmError::NotModelled { given: flag.given.clone(), reason })
         }
         (Some(flag), None) => Ok(flag.name()),
+        _ if settings.number("AggressiveHeap") == Some(1) => Ok("UseParallelGC"),
         _ if release.defaults_to_g1() => Ok("UseG1GC"),
         _ => Ok("UseParallelGC"),
     }
@@ -58,6 +97,7 @@ fn margin(settings: &Settings, collector: &str, release: Release) -> u64 {
         && (settings.flag("G1HeapRegionSize").is_some() || !release.g1_limit_ignores_unused_regions());
     match collector {
         "UseG1GC" if large_regions => 512 * MIB,
+        "UseShenandoahGC" if release.shenandoah_has_large_regions() => 64 * MIB,
         "UseG1GC" | "UseShenandoahGC" => 32 * MIB,
         _ => 2 * MIB,
     }

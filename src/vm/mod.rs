@@ -11,6 +11,7 @@ mod flags;
 mod heap_size;
 mod injected;
 pub(crate) mod introspection;
+pub(crate) mod launcher;
 pub(crate) mod locking;
 mod release;
 mod resolve;
@@ -25,9 +26,8 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use error::VmError;
 pub(crate) use injected::InjectedType;
-pub use release::Release;
+pub use release::{Edition, Release};
 pub use spec::VmSpec;
-pub(crate) use spec::launcher_option_words;
 
 /// The width of the VM's machine word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -185,6 +185,9 @@ pub struct VmSettings {
     pub monitor_table: bool,
     /// Value classes, if `--enable-preview` turns them on.
     pub values: Option<Flattening>,
+    /// Whether the JDK's classes come from an archive that was laid out with other flags than this
+    /// VM's. It is false also where there is an archive and that makes no difference.
+    pub archive_differs: bool,
 }
 
 impl Vm {
@@ -192,10 +195,21 @@ impl Vm {
     pub fn spec(&self) -> VmSpec {
         let mut spec = VmSpec::of(self.release);
         spec.bits = Some(self.bits);
+        spec.preview = self.values.is_some();
         for flag in resolve::flags_of(self) {
             spec.add_flag(&flag).expect("a VM's own flags are well formed");
         }
         spec
+    }
+
+    /// Which classes this VM loads.
+    pub const fn edition(&self) -> Edition {
+        Edition { release: self.0.release, preview: self.0.values.is_some() }
+    }
+
+    /// The VM that laid out the JDK's archived classes.
+    pub(crate) fn of_archive(&self) -> Self {
+        if self.archive_differs { resolve::with_default_fields(self) } else { *self }
     }
 
     /// The size of a native pointer and of the mark word.
@@ -232,7 +246,9 @@ impl Vm {
         let compact = if self.compact_headers { " compact" } else { "" };
         parts.push(format!("{}-byte{compact} header", self.header_size()));
         parts.push(format!("{}-byte alignment", self.alignment));
+        parts.extend(self.values.map(|_| "value classes".to_owned()));
         parts.extend(resolve::field_flags(self));
+        parts.extend(resolve::sharing_flag(self));
         parts.join(", ")
     }
 
@@ -260,6 +276,9 @@ impl fmt::Display for Vm {
         if self.bits == Bits::B32 {
             f.write_str(" --bits 32")?;
         }
+        if self.values.is_some() {
+            f.write_str(" --enable-preview")?;
+        }
         resolve::flags_of(self).iter().try_for_each(|flag| write!(f, " {flag}"))
     }
 }
@@ -279,7 +298,7 @@ impl Serialize for Vm {
             ThinLocking::Lightweight => "lightweight",
             ThinLocking::Never => "monitors",
         };
-        let mut vm = serializer.serialize_struct("Vm", 11)?;
+        let mut vm = serializer.serialize_struct("Vm", 12)?;
         vm.serialize_field("name", &self.to_string())?;
         vm.serialize_field("jdk", &self.release.number())?;
         vm.serialize_field("bits", &self.bits.count())?;
@@ -291,6 +310,7 @@ impl Serialize for Vm {
         vm.serialize_field("reference_size", &self.reference_size())?;
         vm.serialize_field("locking", locking)?;
         vm.serialize_field("biased_locking", &self.biasing.is_some())?;
+        vm.serialize_field("value_classes", &self.values.is_some())?;
         vm.end()
     }
 }

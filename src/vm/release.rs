@@ -13,7 +13,7 @@ impl Release {
     /// The oldest release that is modelled.
     pub const OLDEST: Self = Self(8);
     /// The newest release that is modelled.
-    pub const NEWEST: Self = Self(27);
+    pub const NEWEST: Self = Self(28);
     /// The release that layouts are for when none is named or installed.
     pub const DEFAULT: Self = Self(25);
 
@@ -44,6 +44,46 @@ impl Release {
     }
 }
 
+/// A release, with or without `--enable-preview`: what decides which classes a VM loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Edition {
+    /// The feature release.
+    pub release: Release,
+    /// Whether preview features are on.
+    pub preview: bool,
+}
+
+impl Edition {
+    /// Whether there are value classes, and the JDK's boxes and dates are among them.
+    pub const fn has_values(self) -> bool {
+        self.preview && self.release.previews_value_classes()
+    }
+
+    /// What a class file of this version was compiled for. `None` is a release before 8.
+    pub(crate) fn of_class_file(major: u16, minor: u16) -> Option<Self> {
+        const MAJOR_OF_RELEASE_0: u16 = 44;
+        let release = Release::new(u8::try_from(major.saturating_sub(MAJOR_OF_RELEASE_0)).unwrap_or(u8::MAX))?;
+        Some(Self { release, preview: minor == u16::MAX })
+    }
+
+    /// Whether a VM loads what was compiled for `class`. Only its own release loads a preview class.
+    pub(crate) fn loads(self, class: Self) -> bool {
+        if class.preview { self == class } else { class.release <= self.release }
+    }
+}
+
+impl From<Release> for Edition {
+    fn from(release: Release) -> Self {
+        Self { release, preview: false }
+    }
+}
+
+impl fmt::Display for Edition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.release, if self.preview { " with --enable-preview" } else { "" })
+    }
+}
+
 /// Start-up defaults.
 impl Release {
     /// JEP 248.
@@ -71,6 +111,11 @@ impl Release {
         self.0 == 12
     }
 
+    /// Only this release rounds Shenandoah's heap to 64 MiB.
+    pub(super) const fn shenandoah_has_large_regions(self) -> bool {
+        self.0 == 26
+    }
+
     /// JDK-8241825.
     pub(super) const fn class_pointers_need_compressed_oops(self) -> bool {
         self.0 < 15
@@ -89,6 +134,16 @@ impl Release {
     /// JEP 341: an archive of JDK classes, laid out when the JDK was built, is on by default.
     pub(super) const fn shares_classes_by_default(self) -> bool {
         self.0 >= 12
+    }
+
+    /// JDK-8232069 added an archive for VMs without compressed oops.
+    pub(super) const fn shares_classes_without_compressed_oops(self) -> bool {
+        self.0 >= 15
+    }
+
+    /// JDK-8170832 added `JDK_JAVA_OPTIONS` to the launcher.
+    pub(crate) const fn reads_jdk_java_options(self) -> bool {
+        self.0 >= 9
     }
 
     /// JEP 374.
@@ -122,6 +177,31 @@ impl Release {
     /// JDK-8353273: references go first when the superclass ends with one.
     pub(crate) const fn joins_inherited_references(self) -> bool {
         self.0 >= 25
+    }
+
+    /// A field may go in the hole that alignment leaves right after `@Contended` padding.
+    pub(crate) const fn fills_holes_after_padding(self) -> bool {
+        self.0 >= 27
+    }
+
+    /// A class that may not use its superclasses' holes still uses those between its own fields.
+    pub(crate) const fn fills_own_holes_always(self) -> bool {
+        self.0 >= 28
+    }
+
+    /// Small static fields fill the gap between the references and the first `long`.
+    pub(crate) const fn fills_gap_among_statics(self) -> bool {
+        self.0 >= 28
+    }
+
+    /// JEP 401.
+    pub(crate) const fn previews_value_classes(self) -> bool {
+        self.0 >= 28
+    }
+
+    /// Whether this concrete value class gets the null marker that it needs to be flat.
+    pub(crate) fn has_null_marker(self, class: &str) -> bool {
+        !matches!(class, "java.lang.Long" | "java.lang.Double")
     }
 
     /// The annotation that the VM takes for `@Contended`.

@@ -1,13 +1,15 @@
 //! HotSpot's start-up rules: from flags to a [`Vm`], and back.
 
 use super::flags::{Flag, Reception};
+use super::launcher::{self, LauncherOption};
 use super::{
-    Biasing, Bits, ContendedScope, FieldAllocator, ReferencePlacement, Release, ThinLocking, Vm, VmError, VmSettings,
-    VmSpec, heap_size,
+    Biasing, Bits, ContendedScope, FieldAllocator, Flattening, ReferencePlacement, Release, ThinLocking, Vm, VmError,
+    VmSettings, VmSpec, heap_size,
 };
 
 const DEFAULT_ALIGNMENT: u32 = 8;
 const DEFAULT_PADDING: u32 = 128;
+const DEFAULT_BUDGET: u32 = 1024;
 
 /// The flags that one release applies, and what a person should be told about them.
 pub(super) struct Settings<'a> {
@@ -78,7 +80,7 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
     let obstacle = settings.switch("UseHeavyMonitors", false).then_some("-XX:+UseHeavyMonitors turns it off");
     let biased = settings.switch_unless("UseBiasedLocking", release.biased_by_default(), obstacle);
 
-    let vm = Vm(VmSettings {
+    let mut vm = Vm(VmSettings {
         release,
         bits,
         compressed_oops,
@@ -95,16 +97,16 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
         thin_locking,
         biasing: biased.then(|| biasing(release, |name| settings.number(name))),
         monitor_table,
-        values: None,
+        values: (spec.preview && release.previews_value_classes()).then(|| Flattening {
+            fields: settings.switch("UseFieldFlattening", true),
+            arrays: settings.switch("UseArrayFlattening", true),
+            budget: settings.number("FlatteningBudget").map_or(DEFAULT_BUDGET, |bytes| bytes as u32),
+        }),
+        archive_differs: false,
     });
+    vm.0.archive_differs = archive_would_differ(&vm) && shares_classes(spec, release);
     let mut notes = settings.notes;
-    let shares = release.shares_classes_by_default() && !spec.other_options.iter().any(|given| given == "-Xshare:off");
-    if shares && field_flags(&vm).iter().any(|flag| flag != "-XX:-RestrictContended") {
-        notes.push(
-            "assuming -Xshare:off: JDK classes from a CDS archive keep the layout that they were archived with"
-                .to_owned(),
-        );
-    }
+    notes.extend(notes_on_other_classes(spec, &vm));
     if release.is_newer_than_known() {
         notes.push(format!(
             "JDK {release} is newer than any that oopscope knows; assuming JDK {}'s rules",
@@ -156,6 +158,65 @@ fn allocator(settings: &Settings, release: Release) -> FieldAllocator {
     FieldAllocator::Grouped { references, fill_gap: settings.switch("CompactFields", true) }
 }
 
+/// `vm` with the flags that the JDK's archive is built with, where they bear on fields.
+pub(super) fn with_default_fields(vm: &Vm) -> Vm {
+    Vm(VmSettings {
+        allocator: allocator(&Settings { applied: Vec::new(), notes: Vec::new() }, vm.release),
+        // Both other scopes honour the JDK's own annotations.
+        contended: if vm.contended == ContendedScope::Nobody { ContendedScope::JdkClasses } else { vm.contended },
+        contended_padding: DEFAULT_PADDING,
+        archive_differs: false,
+        ..vm.0
+    })
+}
+
+/// Whether this VM could use the JDK's archive, and would lay out other classes differently.
+fn archive_would_differ(vm: &Vm) -> bool {
+    let has_archived_mode = vm.bits == Bits::B32
+        || (vm.compressed_class_pointers
+            && (vm.compressed_oops || vm.release.shares_classes_without_compressed_oops()));
+    // The VM passes over an archive that was flattened in another way.
+    let flattens_as_archived = vm.values.is_none_or(|it| it.fields && it.arrays && it.budget == DEFAULT_BUDGET);
+    let differs = with_default_fields(vm) != Vm(VmSettings { archive_differs: false, ..vm.0 });
+    has_archived_mode && flattens_as_archived && vm.alignment == DEFAULT_ALIGNMENT && differs
+}
+
+/// Whether the options leave class sharing on.
+fn shares_classes(spec: &VmSpec, release: Release) -> bool {
+    let by_default = spec.has_archive.unwrap_or(release.shares_classes_by_default());
+    let last_said = spec.other_options.iter().rev().find_map(|given| match given.as_str() {
+        "-Xshare:off" | "-XX:-UseSharedSpaces" => Some(false),
+        "-Xshare:on" => Some(true),
+        "-Xshare:auto" => Some(by_default),
+        _ => None,
+    });
+    let rules_out_archive = |given: &String| {
+        given == "-XX:-CompactStrings" || launcher::option(given) == Some(LauncherOption::ChangesModules)
+    };
+    last_said.unwrap_or(by_default) && !spec.other_options.iter().any(rules_out_archive)
+}
+
+/// What to say of options that bring classes which are not the JDK's own.
+fn notes_on_other_classes(spec: &VmSpec, vm: &Vm) -> Vec<String> {
+    let starts = |given: &str, starts: &[&str]| starts.iter().any(|start| given.starts_with(start));
+    let note = |given: &String| match given {
+        _ if starts(given, &["--patch-module=java.", "--patch-module=jdk.", "--upgrade-module-path="]) => {
+            Some(format!("assuming that {given} changes the fields of no JDK class"))
+        }
+        _ if vm.archive_differs && starts(given, &["-XX:SharedArchiveFile=", "-XX:AOTCache="]) => {
+            Some(format!("assuming that {given} holds what the JDK's own archive holds"))
+        }
+        _ => None,
+    };
+    spec.other_options.iter().filter_map(note).collect()
+}
+
+/// The option that says whether classes are shared, where that matters and is not the default.
+pub(super) fn sharing_flag(vm: &Vm) -> Option<String> {
+    let is_unusual = archive_would_differ(vm) && vm.archive_differs != vm.release.shares_classes_by_default();
+    is_unusual.then(|| format!("-Xshare:{}", if vm.archive_differs { "on" } else { "off" }))
+}
+
 /// The flag for a switch that is not at its default.
 fn changed(name: &str, value: bool, default: bool) -> Option<String> {
     (value != default).then(|| format!("-XX:{}{name}", if value { '+' } else { '-' }))
@@ -186,6 +247,7 @@ pub(super) fn flags_of(vm: &Vm) -> Vec<String> {
     }
     flags.extend(changed("UseObjectMonitorTable", vm.monitor_table, table));
     flags.extend(changed("UseBiasedLocking", vm.biasing.is_some(), release.biased_by_default()));
+    flags.extend(sharing_flag(vm));
     if let Some(given) = vm.biasing {
         let values = |b: Biasing| [b.startup_delay, b.rebias_threshold, b.revoke_threshold, b.decay_time];
         let pairs = values(given).into_iter().zip(values(biasing(release, |_| None)));
@@ -205,6 +267,11 @@ pub(super) fn field_flags(vm: &Vm) -> Vec<String> {
     }
     if vm.contended_padding != DEFAULT_PADDING {
         flags.push(format!("-XX:ContendedPaddingWidth={}", vm.contended_padding));
+    }
+    if let Some(values) = vm.values {
+        flags.extend(changed("UseFieldFlattening", values.fields, true));
+        flags.extend(changed("UseArrayFlattening", values.arrays, true));
+        flags.extend((values.budget != DEFAULT_BUDGET).then(|| format!("-XX:FlatteningBudget={}", values.budget)));
     }
     match vm.allocator {
         FieldAllocator::BestFit { use_inherited_holes } => {

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::flags::Flag;
+use super::launcher::{self, LauncherOption};
 use super::{Bits, Release, Vm, VmError, resolve};
 
 /// A release, a word size and flags, any of which may be left out.
@@ -12,8 +13,12 @@ pub struct VmSpec {
     pub release: Option<Release>,
     /// The word size, if it was named.
     pub bits: Option<Bits>,
+    /// Whether `--enable-preview` was given.
+    pub preview: bool,
+    /// Whether the JDK has an archive of its classes, if a JDK was looked at.
+    pub(crate) has_archive: Option<bool>,
     pub(super) flags: Vec<Flag>,
-    /// The `-X` words that set no value of ours.
+    /// The options that set no value of ours.
     pub(super) other_options: Vec<String>,
 }
 
@@ -32,9 +37,33 @@ impl VmSpec {
         Ok(())
     }
 
+    /// Adds the words of a VM string, or the options of a `java` command line.
+    pub(crate) fn add_words<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> Result<(), VmError> {
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+            let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
+            match (option, launcher::option(word)) {
+                ("--jdk", _) => self.set_release(value())?,
+                ("--bits", _) => self.bits = Some(value().parse()?),
+                (_, Some(LauncherOption::Preview)) => self.preview = true,
+                (_, Some(LauncherOption::Harmless)) => {}
+                (_, Some(LauncherOption::HarmlessWithValue | LauncherOption::Path | LauncherOption::Jar)) => {
+                    _ = value()
+                }
+                (_, Some(LauncherOption::ChangesModules)) => self.other_options.push(format!("{option}={}", value())),
+                (_, Some(LauncherOption::OldHeapSize)) => self.add_flag(&format!("-X{}", &word[1..]))?,
+                _ if word.starts_with("-X") => self.add_flag(word)?,
+                _ if word.starts_with(|c: char| c.is_ascii_digit()) => self.set_release(word)?,
+                _ => return Err(VmError::StrayWord(word.to_owned())),
+            }
+        }
+        Ok(())
+    }
+
     /// Whether nothing that bears on a result was named.
     pub fn is_empty(&self) -> bool {
-        self.release.is_none() && self.bits.is_none() && self.flags.is_empty()
+        self.release.is_none() && self.bits.is_none() && !self.preview && self.flags.is_empty()
     }
 
     /// Whether the flag with this name, such as `UseCompressedOops`, was given a value.
@@ -47,6 +76,10 @@ impl VmSpec {
         Self {
             release: self.release.or(base.release),
             bits: self.bits.or(base.bits),
+            preview: self.preview || base.preview,
+            has_archive: self
+                .has_archive
+                .or(base.has_archive.filter(|_| self.release.is_none_or(|own| Some(own) == base.release))),
             flags: [base.flags.as_slice(), &self.flags].concat(),
             other_options: [base.other_options.as_slice(), &self.other_options].concat(),
         }
@@ -112,62 +145,7 @@ impl FromStr for VmSpec {
 
     fn from_str(text: &str) -> Result<Self, VmError> {
         let mut spec = Self::default();
-        let mut words = text.split_whitespace();
-        while let Some(word) = words.next() {
-            let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
-            let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
-            match option {
-                "--jdk" => spec.set_release(value())?,
-                "--bits" => spec.bits = Some(value().parse()?),
-                _ if word.starts_with("-X") => spec.add_flag(word)?,
-                _ if word.starts_with(|c: char| c.is_ascii_digit()) => spec.set_release(word)?,
-                _ => match launcher_option_words(word) {
-                    0 => return Err(VmError::StrayWord(word.to_owned())),
-                    1 => {}
-                    _ => _ = words.next(),
-                },
-            }
-        }
+        spec.add_words(text.split_whitespace())?;
         Ok(spec)
-    }
-}
-
-/// How many words of a `java` command line this one starts, if it is a launcher option that
-/// bears on no result; else 0. This is what lets a production command line be pasted.
-pub(crate) fn launcher_option_words(word: &str) -> usize {
-    const ALONE: &[&str] = &[
-        "-server",
-        "-client",
-        "-ea",
-        "-da",
-        "-esa",
-        "-dsa",
-        "-enableassertions",
-        "-disableassertions",
-        "-verbose",
-        "-javaagent",
-        "-agentlib",
-        "-agentpath",
-        "-showversion",
-        "-d64",
-        "--enable-preview",
-    ];
-    const WITH_VALUE: &[&str] = &[
-        "-cp",
-        "-classpath",
-        "-jar",
-        "--add-opens",
-        "--add-exports",
-        "--add-modules",
-        "--add-reads",
-        "--enable-native-access",
-        "--illegal-access",
-        "--sun-misc-unsafe-memory-access",
-    ];
-    let option = word.split([':', '=']).next().unwrap_or(word);
-    if WITH_VALUE.contains(&option) {
-        if option == word { 2 } else { 1 }
-    } else {
-        usize::from(ALONE.contains(&option) || (word.starts_with("-D") && word.len() > 2))
     }
 }

@@ -25,6 +25,10 @@ fn headers_and_references_follow_the_release_and_the_flags() {
         ("17 -Xms33g", 12, 8),
         ("17 -XX:MaxRAM=200g", 12, 8),
         ("11 -XX:MaxRAM=200g", 12, 4),
+        ("17 -XX:MaxRAM=41g -XX:MaxRAMPercentage=75", 12, 8),
+        ("17 -XX:MaxRAM=200g -XX:ErgoHeapSizeLimit=20g", 12, 4),
+        ("21 -XX:MaxRAM=64g -XX:MaxRAMFraction=1", 12, 8),
+        ("17 -noverify -p mods -m app/app.Main --patch-module app=fix -mx40g", 12, 8),
         ("17 --bits 32", 8, 4),
         ("25 -XX:+UseCompactObjectHeaders", 8, 4),
         ("25 -XX:+UseCompactObjectHeaders -XX:-UseCompressedClassPointers", 16, 4),
@@ -40,8 +44,11 @@ fn headers_and_references_follow_the_release_and_the_flags() {
 #[test]
 fn mistakes_are_errors_that_name_the_cure() {
     let cases = [
-        ("7", "from 8 to 27"),
-        ("28", "from 8 to 27"),
+        ("7", "from 8 to 28"),
+        ("29", "from 8 to 28"),
+        ("17 -Xms2g -Xmx1g", "does not start"),
+        ("28 -XX:MaxRAM=8g", "in JDK 8 to 26"),
+        ("28 --enable-preview -XX:-UseNullableAtomicValueFlattening", "not modelled"),
         ("-Xmx1g", "no JDK release"),
         ("17 21", "named twice"),
         ("17 XX:+UseZGC", "not part of a VM"),

@@ -1,7 +1,7 @@
-//! Finding `@Contended` among runtime-visible annotations (JVMS 4.7.16).
+//! Finding the annotations that bear on layouts among runtime-visible annotations (JVMS 4.7.16).
 
 use super::{Attributes, ClassFileError, ConstantPool, Cursor, Result};
-use crate::shape::Contention;
+use crate::shape::{Contention, UNMODELLED_ANNOTATIONS};
 use crate::vm::Release;
 
 /// Far above any annotation that a person writes.
@@ -46,6 +46,20 @@ impl ContendedSearch<'_> {
         }
         Ok(Contention::Alone)
     }
+}
+
+/// The name of an annotation that changes how values are stored, if there is one.
+pub(super) fn find_unmodelled(attributes: Attributes, pool: &ConstantPool) -> Result<Option<&'static str>> {
+    let Some(mut body) = attributes.find("RuntimeVisibleAnnotations", pool)? else { return Ok(None) };
+    for _ in 0..body.u16()? {
+        let name = pool.raw_text(body.u16()?)?.strip_prefix(b"Ljdk/internal/vm/annotation/");
+        let name = name.and_then(|name| name.strip_suffix(b";"));
+        if let Some(found) = UNMODELLED_ANNOTATIONS.into_iter().find(|known| Some(known.as_bytes()) == name) {
+            return Ok(Some(found));
+        }
+        skip_pairs(&mut body, 0)?;
+    }
+    Ok(None)
 }
 
 fn skip_pairs(cursor: &mut Cursor, depth: u32) -> Result<()> {

@@ -1,18 +1,21 @@
 //! A class file in the terms of the class model.
 
-use super::annotations::ContendedSearch;
+use super::annotations::{self, ContendedSearch};
 use super::{ACC_STATIC, ClassFile, ClassFileError, Members, Result};
 use crate::classes::outline::{Access, Member, Outline, Storage};
 use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
 use crate::shape::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
-use crate::vm::Release;
+use crate::vm::{Edition, Release};
 
 const ACC_PUBLIC: u16 = 0x0001;
 const ACC_PRIVATE: u16 = 0x0002;
 const ACC_PROTECTED: u16 = 0x0004;
+const ACC_FINAL: u16 = 0x0010;
+const ACC_IDENTITY: u16 = 0x0020;
 const ACC_VOLATILE: u16 = 0x0040;
 const ACC_INTERFACE: u16 = 0x0200;
 const ACC_ABSTRACT: u16 = 0x0400;
+const ACC_STRICT: u16 = 0x0800;
 const ACC_SYNTHETIC: u16 = 0x1000;
 const ACC_MODULE: u16 = 0x8000;
 
@@ -31,6 +34,14 @@ impl ClassFile<'_> {
         }
         shape.in_jdk = is_java_package(&shape.name);
         shape.contended = search.find(self.attributes)?.is_some();
+        shape.compiled_for = self.compiled_for;
+        // In any other class file these flags and attributes mean nothing, or something else.
+        let has_values = self.compiled_for.is_some_and(Edition::has_values);
+        if has_values {
+            shape.is_value = self.flags & ACC_IDENTITY == 0 && shape.kind != ClassKind::Interface;
+            shape.loadable_types = self.loadable_types()?;
+            shape.unmodelled_annotation = annotations::find_unmodelled(self.attributes, &self.pool)?;
+        }
         for field in self.fields {
             let contention = search.find(field.attributes)?;
             if field.flags & ACC_STATIC != 0 {
@@ -45,6 +56,11 @@ impl ClassFile<'_> {
             // An obfuscator may name a class `int`; only the descriptor tells it from the primitive.
             if self.pool.raw_text(field.descriptor)?.len() > 1 {
                 read.kind = ValueKind::Reference;
+            }
+            if has_values {
+                read.strict_final = field.flags & (ACC_STRICT | ACC_FINAL) == ACC_STRICT | ACC_FINAL;
+                let unmodelled = annotations::find_unmodelled(field.attributes, &self.pool)?;
+                shape.unmodelled_annotation = shape.unmodelled_annotation.or(unmodelled);
             }
             shape.fields.push(FieldShape { volatile: field.flags & ACC_VOLATILE != 0, contention, ..read });
         }
@@ -64,6 +80,15 @@ impl ClassFile<'_> {
             fields: self.members(self.fields)?,
             methods: self.members(self.methods)?,
         })
+    }
+
+    fn loadable_types(&self) -> Result<Vec<String>> {
+        let Some(mut body) = self.attributes.find("LoadableDescriptors", &self.pool)? else { return Ok(Vec::new()) };
+        let mut types = Vec::new();
+        for _ in 0..body.u16()? {
+            types.extend(type_name_of_descriptor(&self.pool.text(body.u16()?)?));
+        }
+        Ok(types)
     }
 
     fn superclass(&self) -> Result<Option<String>> {

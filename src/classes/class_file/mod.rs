@@ -8,6 +8,8 @@ pub(crate) mod pool;
 pub use cursor::{ClassFileError, Cursor, Result};
 pub use pool::ConstantPool;
 
+use crate::vm::Edition;
+
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 const NO_METHODS_OR_ATTRIBUTES: [u8; 4] = [0; 4];
 pub const ACC_STATIC: u16 = 0x0008;
@@ -91,7 +93,8 @@ impl<'a> Iterator for Members<'a> {
 }
 
 pub struct ClassFile<'a> {
-    pub major_version: u16,
+    /// `None` for a release before 8.
+    pub compiled_for: Option<Edition>,
     pub pool: ConstantPool<'a>,
     pub flags: u16,
     this_class: u16,
@@ -108,7 +111,7 @@ impl<'a> ClassFile<'a> {
     }
 
     /// For a file that is trusted to be whole: its methods, which are most of it, are left unread
-    /// unless a `@Contended` on the class may lie behind them.
+    /// unless a `@Contended` or a list of loadable types may lie behind them.
     pub(super) fn skim(bytes: &'a [u8]) -> Result<Self> {
         Self::read(bytes, false)
     }
@@ -118,18 +121,19 @@ impl<'a> ClassFile<'a> {
         if cursor.take(MAGIC.len())? != MAGIC {
             return Err(ClassFileError::NotAClassFile);
         }
-        let (_minor_version, major_version) = (cursor.u16()?, cursor.u16()?);
+        let (minor_version, major_version) = (cursor.u16()?, cursor.u16()?);
+        let compiled_for = Edition::of_class_file(major_version, minor_version);
         let pool = ConstantPool::read(bytes, &mut cursor)?;
         let (flags, this_class, super_class) = (cursor.u16()?, cursor.u16()?, cursor.u16()?);
         let interface_count = cursor.u16()?;
         let interfaces = cursor.section(2 * usize::from(interface_count))?;
         let fields = Members::read(&mut cursor)?;
-        if !whole && !pool.mentions_contended {
+        if !whole && !pool.mentions_contended && !compiled_for.is_some_and(Edition::has_values) {
             cursor = Cursor::new(&NO_METHODS_OR_ATTRIBUTES, 0);
         }
         let methods = Members::read(&mut cursor)?;
         let attributes = Attributes::read(&mut cursor)?;
-        Ok(Self { major_version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
+        Ok(Self { compiled_for, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
     }
 
     /// The class's binary name.

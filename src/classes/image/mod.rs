@@ -21,6 +21,8 @@ const MAGIC: u32 = 0xcafe_dada;
 const MAJOR_VERSION: u64 = 1;
 const HEADER_SIZE: usize = 28;
 const HASH_MULTIPLIER: u32 = 0x0100_0193;
+/// Under `--enable-preview` a class in this folder of a module replaces the one outside it.
+const PREVIEW_FOLDER: &str = "META-INF/preview/";
 pub(super) const BASE_MODULE: &str = "java.base";
 
 /// A class file in the image.
@@ -85,6 +87,18 @@ impl Image {
             (resource.package == package && resource.simple_name == simple_name).then_some(resource)
         };
         in_module(BASE_MODULE).or_else(|| self.modules().iter().find_map(|module| in_module(module)))
+    }
+
+    /// The class that a VM with value classes loads in the place of `class`.
+    pub(super) fn under_preview<'a>(&'a self, class: Resource<'a>) -> Resource<'a> {
+        let replacement = || {
+            let Resource { module, package, simple_name, .. } = class;
+            let slot = self.slot_of(&format!("/{module}/{PREVIEW_FOLDER}{package}/{simple_name}.class"))?;
+            let found = self.any_resource(&self.attributes(slot)?)?;
+            let is_it = found.package.strip_prefix(PREVIEW_FOLDER) == Some(package) && found.simple_name == simple_name;
+            is_it.then_some(Resource { package, ..found })
+        };
+        replacement().unwrap_or(class)
     }
 
     /// The names of the modules, sorted.
@@ -164,13 +178,15 @@ impl Image {
     }
 
     fn resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
+        self.any_resource(attributes).filter(|class| !class.package.starts_with("META-INF"))
+    }
+
+    fn any_resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
         let text = |kind: usize| str::from_utf8(self.string(attributes[kind])?).ok();
         let (module, package) = (text(MODULE)?, text(PARENT)?);
         let compressed = attributes[COMPRESSED_SIZE] != 0;
         // `/modules` and `/packages` are the image's own directories.
-        let is_class = text(EXTENSION)? == "class"
-            && !matches!(module, "modules" | "packages")
-            && !package.starts_with("META-INF");
+        let is_class = text(EXTENSION)? == "class" && !matches!(module, "modules" | "packages");
         is_class.then_some(Resource {
             module,
             package,

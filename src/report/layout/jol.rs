@@ -58,7 +58,7 @@ fn columns(region: &Region, object: &Object, title: &str) -> [String; 3] {
         Content::ClassWord => plain("(object header: class)", "N/A"),
         Content::ArrayLength => plain("(array length)", &array.map_or(0, |array| array.length).to_string()),
         Content::Gap(Gap::ObjectAlignment) => plain("(object alignment gap)", ""),
-        Content::Gap(_) => plain(INNER_GAP, ""),
+        Content::Gap(_) | Content::NullMarker => plain(INNER_GAP, ""),
         Content::Elements => {
             let owner = title.rsplit('.').next().unwrap_or(title);
             [

@@ -1,13 +1,12 @@
 //! Layouts and comparisons as JSON.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde::Serialize;
-use serde_json::json;
 
-use crate::layout::{Content, Gap, PlacedField};
-use crate::parallel;
-use crate::report::data::{self, Streamed, put};
+use crate::layout::{Content, Gap, NotFlat, PlacedField, Storage};
+use crate::report::data::{self, InParallel, Streamed};
 use crate::survey::Object;
 use crate::survey::cache_line::{CacheLine, Neighbours};
 use crate::survey::comparison::{Comparison, Row};
@@ -15,75 +14,165 @@ use crate::vm::Vm;
 
 /// A batch of classes has at most this many bytes of fields, which bounds its JSON.
 const BATCH_BYTES: u64 = 64 << 10;
-const BATCHES_AT_ONCE: usize = 32;
+
+#[derive(Serialize)]
+struct LayoutsJson<'a, C> {
+    vm: &'a Vm,
+    classes: C,
+    errors: &'a [String],
+}
+
+#[derive(Serialize)]
+struct ClassJson<'a> {
+    name: &'a str,
+    size: u64,
+    header: u64,
+    data: u64,
+    padding: u64,
+    shed: Option<u64>,
+    elements_offset: Option<u64>,
+    element_size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element: Option<ElementJson<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    value_class: bool,
+    fields: Vec<FieldJson<'a>>,
+    gaps: Vec<GapJson>,
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared_lines: Option<Vec<SharedLineJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct FieldJson<'a> {
+    owner: &'a str,
+    name: &'a str,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    offset: u64,
+    size: u64,
+    volatile: bool,
+    injected: bool,
+    flat: bool,
+    null_marker: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<FieldJson<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_flat: Option<NotFlatJson>,
+}
+
+/// The first element of an array of a value class.
+#[derive(Serialize)]
+struct ElementJson<'a> {
+    flat: bool,
+    null_marker: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<FieldJson<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_flat: Option<NotFlatJson>,
+}
+
+#[derive(Serialize)]
+struct NotFlatJson {
+    cause: &'static str,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct GapJson {
+    offset: u64,
+    size: u64,
+    cause: &'static str,
+}
+
+#[derive(Serialize)]
+struct SharedLineJson<'a> {
+    fields: [&'a str; 2],
+    shared: u64,
+    placements: u64,
+}
 
 pub fn layouts(
-    mut out: impl Write,
+    out: impl Write,
     vm: &Vm,
     objects: &[&Object],
     line: Option<CacheLine>,
     errors: &[String],
 ) -> io::Result<()> {
-    let out = &mut out;
-    put(out, r#"{"vm":"#, vm)?;
-    out.write_all(br#","classes":["#)?;
-    // Writing JSON is a third of the run, so batches are prepared on every core, a few at a time.
     let widest = objects.iter().map(|object| object.footprint().data).max().unwrap_or(0);
-    let size = (BATCH_BYTES / widest.max(1)).clamp(1, 64) as usize;
-    let batches: Vec<_> = (0..).step_by(size).zip(objects.chunks(size)).collect();
-    let prepare = |&(start, batch): &(usize, &[&Object]), text: &mut Vec<u8>| {
-        text.clear();
-        data::objects(text, start, batch.iter(), |text, object| class(text, object, vm, line)).map(|()| text.clone())
+    let classes = InParallel {
+        count: objects.len(),
+        batch: (BATCH_BYTES / widest.max(1)).clamp(1, 64) as usize,
+        items: |range: Range<usize>| objects[range].iter().map(|object| class(object, line)),
     };
-    let mut prepared = batches.chunks(BATCHES_AT_ONCE).flat_map(|round| parallel::map(round, 1, prepare));
-    prepared.try_for_each(|text| out.write_all(&text?))?;
-    put(out, r#"],"errors":"#, errors)?;
-    writeln!(out, "}}")
+    data::json(out, &LayoutsJson { vm, classes, errors })
 }
 
-fn class(out: &mut Vec<u8>, object: &Object, vm: &Vm, line: Option<CacheLine>) -> io::Result<()> {
+fn class(object: &Object, line: Option<CacheLine>) -> ClassJson<'_> {
     let (regions, footprint) = (object.regions(), object.footprint());
-    put(out, r#""name":"#, object.name())?;
-    put(out, r#","size":"#, footprint.size)?;
-    put(out, r#","header":"#, footprint.header)?;
-    put(out, r#","data":"#, footprint.data)?;
-    put(out, r#","padding":"#, footprint.padding)?;
-    put(out, r#","shed":"#, object.bytes_to_shed())?;
-    put(out, r#","elements_offset":"#, elements_offset(object))?;
-
-    out.write_all(br#","fields":["#)?;
-    let fields = regions
-        .iter()
-        .filter_map(|region| if let Content::Field(field) = &region.content { Some(field) } else { None });
-    data::objects(out, 0, fields, field)?;
-    out.write_all(br#"],"gaps":["#)?;
-    let gaps = regions
-        .iter()
-        .filter_map(|region| if let Content::Gap(gap) = region.content { Some((region, gap)) } else { None });
-    data::objects(out, 0, gaps, |out, (region, gap)| {
-        put(out, r#""offset":"#, region.offset)?;
-        put(out, r#","size":"#, region.size)?;
-        put(out, r#","cause":"#, cause(gap))
-    })?;
-    put(out, r#"],"notes":"#, object.caveats())?;
-    if let Some(line) = line {
-        let pairs = line.volatile_neighbours(&object.fields(), vm);
-        let shared_lines = pairs.iter().map(|Neighbours { first, second, sharing }| {
-            json!({"fields": [&first.shape.name, &second.shape.name], "shared": sharing.shared, "placements": sharing.placements})
-        });
-        put(out, r#","shared_lines":"#, Streamed(shared_lines))?;
+    let (mut fields, mut gaps) = (Vec::with_capacity(regions.len()), Vec::new());
+    for region in regions {
+        match region.content {
+            Content::Field(placed) => fields.push(field(placed)),
+            Content::Gap(gap) => gaps.push(GapJson { offset: region.offset, size: region.size, cause: cause(gap) }),
+            _ => {}
+        }
     }
-    Ok(())
+    ClassJson {
+        name: object.name(),
+        size: footprint.size,
+        header: footprint.header,
+        data: footprint.data,
+        padding: footprint.padding,
+        shed: object.bytes_to_shed(),
+        elements_offset: elements_offset(object),
+        element_size: object.as_array().map(|(_, layout)| layout.element_size()),
+        element: element(object),
+        value_class: object.as_class().is_some_and(|class| class.shape().is_value),
+        fields,
+        gaps,
+        notes: object.caveats(),
+        shared_lines: line.map(|line| object.volatile_neighbours(line).into_iter().map(shared_line).collect()),
+    }
 }
 
-fn field(out: &mut Vec<u8>, field: &PlacedField) -> io::Result<()> {
-    put(out, r#""owner":"#, field.owner)?;
-    put(out, r#","name":"#, &field.shape.name)?;
-    put(out, r#","type":"#, &field.shape.type_name)?;
-    put(out, r#","offset":"#, field.offset)?;
-    put(out, r#","size":"#, field.size)?;
-    put(out, r#","volatile":"#, field.shape.volatile)?;
-    put(out, r#","injected":"#, field.shape.injected)
+fn field(placed: PlacedField<'_>) -> FieldJson<'_> {
+    let value = placed.storage.flat();
+    FieldJson {
+        owner: placed.owner,
+        name: &placed.shape.name,
+        type_name: &placed.shape.type_name,
+        offset: placed.offset,
+        size: placed.size,
+        volatile: placed.shape.volatile,
+        injected: placed.shape.injected,
+        flat: value.is_some(),
+        null_marker: placed.null_marker(),
+        fields: value.map(|value| value.fields(placed.offset).into_iter().map(field).collect()),
+        not_flat: if let Storage::Reference(reason) = placed.storage { reason.map(not_flat) } else { None },
+    }
+}
+
+fn element(array: &Object) -> Option<ElementJson<'_>> {
+    let (value, offset) = (array.value_elements()?, elements_offset(array)?);
+    Some(ElementJson {
+        flat: value.is_ok(),
+        null_marker: value.ok().map(|value| offset + value.null_marker()),
+        fields: value.ok().map(|value| value.fields(offset).into_iter().map(field).collect()),
+        not_flat: value.err().map(not_flat),
+    })
+}
+
+fn not_flat(reason: NotFlat) -> NotFlatJson {
+    NotFlatJson { cause: reason.key(), message: reason.to_string() }
+}
+
+fn shared_line(Neighbours { first, second, sharing }: Neighbours<'_>) -> SharedLineJson<'_> {
+    SharedLineJson {
+        fields: [&first.shape.name, &second.shape.name],
+        shared: sharing.shared,
+        placements: sharing.placements,
+    }
 }
 
 fn cause(gap: Gap) -> &'static str {
@@ -92,6 +181,8 @@ fn cause(gap: Gap) -> &'static str {
         Gap::SuperclassAlignment => "superclass_alignment",
         Gap::Contended => "contended",
         Gap::ObjectAlignment => "object_alignment",
+        Gap::NullMarker => "null_marker",
+        Gap::AtomicSize => "atomic_size",
     }
 }
 

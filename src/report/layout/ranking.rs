@@ -55,7 +55,7 @@ pub fn table(out: &mut dyn Write, width: usize, vm: &Vm, ranking: &Ranking) -> i
         "shed: the fewest bytes of fields to remove for the next smaller size.".to_owned(),
     ];
     if ranking.shown.iter().any(|object| object.has_caveats()) {
-        legend.push("(?): the input does not settle its fields; its layout says why.".to_owned());
+        legend.push("(?): not exact for this VM; its layout says why.".to_owned());
     }
     legend.push("--class NAME shows a layout, and --verbose all; --top 0 lists every class.".to_owned());
     writeln!(out)?;

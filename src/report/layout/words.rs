@@ -27,6 +27,7 @@ impl Category {
             Content::Elements => of_kind(
                 object.as_array().map_or(ValueKind::Reference, |(array, _)| ValueKind::of_type(&array.element_type)),
             ),
+            Content::NullMarker => Self::Header,
             Content::Gap(_) => Self::Padding,
         }
     }
@@ -55,6 +56,7 @@ pub fn label(content: &Content) -> String {
         Content::ArrayLength => "length".to_owned(),
         Content::Elements => "elements".to_owned(),
         Content::Field(field) => printable(&field.shape.name).into_owned(),
+        Content::NullMarker => "null marker".to_owned(),
         Content::Gap(_) => String::new(),
     }
 }
@@ -65,6 +67,8 @@ pub fn gap_cause(gap: Gap, vm: &Vm) -> String {
         Gap::SuperclassAlignment => format!("gap: the superclass rounds up to {}", vm.reference_size()),
         Gap::Contended => "gap: @Contended padding".to_owned(),
         Gap::ObjectAlignment => format!("gap: the size rounds up to {}", vm.alignment),
+        Gap::NullMarker => "gap: the null marker of a flat copy".to_owned(),
+        Gap::AtomicSize => "gap: rounds up to one atomic write".to_owned(),
     }
 }
 
@@ -77,7 +81,8 @@ pub fn breakdown(object: &Object) -> String {
 
 /// A VM in a few words, for the head of a column: `25 compact`.
 pub fn vm_label(vm: &Vm) -> String {
-    const SHORT_FORMS: [(&str, &str); 7] = [
+    const SHORT_FORMS: [(&str, &str); 8] = [
+        ("--enable-preview", "preview"),
         ("--bits 32", "32-bit"),
         ("-XX:-UseCompressedOops", "wide-oops"),
         ("-XX:-UseCompressedClassPointers", "wide-class"),

@@ -1,0 +1,45 @@
+//! A catalog as the source of a hierarchy's classes.
+
+use std::sync::Arc;
+
+use crate::classes::{Catalog, Located};
+use crate::layout::ClassSource;
+use crate::shape::{ClassKind, ClassShape, FieldShape};
+
+/// Finds superclasses and field types as the catalog's class loader would.
+pub(crate) struct InCatalog<'a>(pub(crate) &'a Catalog<'a>);
+
+impl InCatalog<'_> {
+    /// `role` is what the class is needed as.
+    fn require(&self, role: &str, name: &str, near: &Located) -> Result<Located, String> {
+        match self.0.find(name, near.input) {
+            Ok(Some(found)) => Ok(found),
+            Ok(None) => Err(format!("the {role} {name} was not found; {}", self.0.advice_on_missing(name))),
+            Err(problem) => Err(format!("the {role} {name} cannot be read: {problem}")),
+        }
+    }
+}
+
+impl ClassSource for InCatalog<'_> {
+    type Class = Located;
+
+    fn shape(&self, class: &Located) -> Arc<ClassShape> {
+        Arc::clone(&class.shape)
+    }
+
+    fn superclass(&self, class: &Located) -> Result<Option<Located>, String> {
+        let Some(name) = &class.shape.superclass else { return Ok(None) };
+        match self.require("superclass", name, class)? {
+            found if found.shape.kind == ClassKind::Interface => Err(format!("the superclass {name} is an interface")),
+            found => Ok(Some(found)),
+        }
+    }
+
+    fn field_type(&self, holder: &Located, field: &FieldShape) -> Result<Option<Located>, String> {
+        if holder.shape.loadable_types.contains(&field.type_name) {
+            return self.require("field type", &field.type_name, holder).map(Some);
+        }
+        // Unless it is the JDK's, a type that is not listed is never flat, so it may be missing.
+        Ok(self.0.find(&field.type_name, holder.input).ok().flatten())
+    }
+}
