@@ -2,9 +2,9 @@
 
 use std::ops::{BitAnd, BitOr};
 
+use super::extent::Kind;
 use super::findings::{Banner, Sighting};
 use super::likelihood;
-use super::shape::Kind;
 use crate::mark::{Header, MarkFormat, MarkWord};
 use crate::vm::decoding::{Completion, release_ranges};
 use crate::vm::{Bits, Release, ThinLocking, Vm, VmError, VmSpec};
@@ -136,15 +136,15 @@ impl Candidates {
     }
 
     /// Those of `within` that the sighting's form leaves open.
-    pub fn fitting_shape(&self, sighting: &Sighting, within: VmSet) -> VmSet {
+    pub fn fitting_extent(&self, sighting: &Sighting, within: VmSet) -> VmSet {
         let is_settled = self.kinds.iter().filter(|kind| kind.meets(within)).count() == 1;
-        let Sighting { shape, word, .. } = *sighting;
-        within & self.of_kinds(if is_settled { shape.allowed(word) } else { shape.assumed(word) })
+        let Sighting { extent, word, .. } = *sighting;
+        within & self.of_kinds(if is_settled { extent.allowed(word) } else { extent.assumed(word) })
     }
 
     /// Those of `within` that can have written the sighting.
     pub fn fitting(&self, sighting: &Sighting, within: VmSet) -> VmSet {
-        self.decodings(sighting, self.fitting_shape(sighting, within)).map(|decoding| decoding.vms).collect()
+        self.decodings(sighting, self.fitting_extent(sighting, within)).map(|decoding| decoding.vms).collect()
     }
 
     /// The sighting under each format of `within` that can have written its bits.
@@ -221,7 +221,7 @@ impl Candidates {
 
 /// The part of a sighting that is the mark on a VM of this kind; `None` if the rest cannot be its class.
 pub(super) fn mark_of(sighting: &Sighting, kind: Kind) -> Option<MarkWord> {
-    if kind == Kind::Narrow && sighting.shape.is_memory() {
+    if kind == Kind::Narrow && sighting.extent.is_memory() {
         likelihood::is_class_pointer((sighting.word >> 32) as u32)
             .then_some(MarkWord(sighting.word & u64::from(u32::MAX)))
     } else {

@@ -95,7 +95,7 @@ fn class_word(sighting: &Sighting, vms: VmSet, candidates: &Candidates) -> Optio
     let wide = |value| Some(ClassWord { value, bits: Bits::B64 });
     match (sighting.class, vm.class_word_size()) {
         (_, 0) => None,
-        _ if vm.bits == Bits::B32 && sighting.shape.is_memory() => narrow((sighting.word >> 32) as u32),
+        _ if vm.bits == Bits::B32 && sighting.extent.is_memory() => narrow((sighting.word >> 32) as u32),
         (ClassBytes::Stated4(value), _) | (ClassBytes::Following4(value), 4) => narrow(value),
         (ClassBytes::Stated8(value), _) | (ClassBytes::Following8(value), 8) => wide(value),
         // With no VM named, the upper half may be a field or the rest of a full pointer.

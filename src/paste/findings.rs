@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::extent::Extent;
 use super::problem::{Cause, Problem};
-use super::shape::Shape;
+use super::table::TableSet;
 use super::text::Place;
 use super::threads::Threads;
 use crate::mark::LockState;
@@ -15,27 +16,27 @@ pub(super) struct Sighting {
     pub place: Place,
     /// Its first eight bytes as a number, or as many as there are.
     pub word: u64,
-    pub shape: Shape,
+    pub extent: Extent,
     pub class: ClassBytes,
     pub source: Source,
 }
 
 impl Sighting {
-    pub fn new(place: Place, word: u64, shape: Shape) -> Self {
-        Self { place, word, shape, class: ClassBytes::Absent, source: Source::Bare }
+    pub fn new(place: Place, word: u64, extent: Extent) -> Self {
+        Self { place, word, extent, class: ClassBytes::Absent, source: Source::Bare }
     }
 
     /// The header that `bytes` start with, in memory order.
     pub fn in_memory(place: Place, bytes: &[u8]) -> Result<Self, Cause> {
         let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
         let class = match bytes.len() {
-            4 => return Ok(Self::new(place, number(bytes), Shape::Half)),
+            4 => return Ok(Self::new(place, number(bytes), Extent::Half)),
             count @ ..8 => return Err(Cause::ByteCount(count)),
             8..12 => ClassBytes::Absent,
             12..16 => ClassBytes::Following4(number(&bytes[8..12]) as u32),
             _ => ClassBytes::Following8(number(&bytes[8..16])),
         };
-        Ok(Self { class, ..Self::new(place, number(&bytes[..8]), Shape::Memory) })
+        Ok(Self { class, ..Self::new(place, number(&bytes[..8]), Extent::Memory) })
     }
 }
 
@@ -139,6 +140,7 @@ pub(super) struct Findings<'a> {
     /// The identity hashes that the program itself printed, each with its first line.
     pub hashes: HashMap<u32, u32>,
     pub threads: Threads,
+    pub tables: TableSet<'a>,
     /// The first line with a value that looks like a mark and was not decoded.
     pub left_out: Option<u32>,
     firm: Tier,
@@ -187,7 +189,7 @@ impl<'a> Findings<'a> {
     }
 
     fn pass_over(&mut self, sighting: &Sighting) {
-        if sighting.shape != Shape::Half && super::likelihood::is_no_address(sighting.word) {
+        if sighting.extent != Extent::Half && super::likelihood::is_no_address(sighting.word) {
             self.leave_out(sighting.place.line);
         }
     }
@@ -198,8 +200,8 @@ impl<'a> Findings<'a> {
             (std::mem::take(&mut self.firm), std::mem::take(&mut self.loose));
         if sightings.is_empty() {
             // Four stray bytes beside whole marks are a hash or a class word, and no fault.
-            if loose.sightings.iter().any(|sighting| sighting.shape != Shape::Half) {
-                let halves = loose.sightings.extract_if(.., |sighting| sighting.shape == Shape::Half);
+            if loose.sightings.iter().any(|sighting| sighting.extent != Extent::Half) {
+                let halves = loose.sightings.extract_if(.., |sighting| sighting.extent == Extent::Half);
                 halves.for_each(|half| self.leave_out(half.place.line));
             }
             sightings = loose.sightings;

@@ -3,12 +3,15 @@
 //! First comes what is certain: banners, the sizes of rows, and bits that some VMs never set.
 //! What is then still open is narrowed by what is likely, a release's default flags among it.
 
+use std::ops::BitAnd;
+
 use foldhash::HashMap;
 
 use super::candidates::{Candidates, VmSet};
+use super::extent::Kind;
 use super::findings::{Banner, Findings, Sighting};
 use super::narrowing::{Evidence, Narrowing};
-use super::shape::Kind;
+use super::table::Fitted;
 use super::text::Place;
 use crate::mark::LockState;
 
@@ -21,6 +24,8 @@ pub(super) struct Inference {
     hashes: HashMap<u32, u32>,
     /// The VMs that can have written every header; `None` if no one VM can.
     pub possible: Option<VmSet>,
+    /// The VMs of the releases that the text names; empty if it names none.
+    pub named: VmSet,
     /// Whether every sighting is known to fit them.
     pub all_fit: bool,
     /// Those of them that the headers are read as.
@@ -33,18 +38,20 @@ pub(super) struct Inference {
 }
 
 impl Inference {
-    pub fn new(candidates: Candidates, sightings: &[Sighting], found: &mut Findings) -> Self {
+    pub fn new(candidates: Candidates, sightings: &[Sighting], tables: &[Fitted], found: &mut Findings) -> Self {
         let banners: Vec<_> = found.banners.iter().map(|(place, banner)| (*place, candidates.under(banner))).collect();
         // A banner may be printed after the headers; it speaks for them if no other contradicts it.
         let common = banners.iter().fold(candidates.all(), |common, &(_, set)| common & set);
         let preface = if common.is_empty() && banners.len() > 1 { candidates.all() } else { common };
         let (hashes, favoured) = (std::mem::take(&mut found.hashes), candidates.all());
+        let named = candidates.select(|vm| found.releases.iter().any(|(release, _)| *release == vm.release));
         let mut inference = Self {
             candidates,
             banners,
             preface,
             hashes,
             possible: None,
+            named,
             all_fit: false,
             favoured,
             separate: Vec::new(),
@@ -64,7 +71,8 @@ impl Inference {
             ));
         } else {
             inference.all_fit = proof == Ok(true);
-            inference.note = follow_versions(&mut narrowing, found);
+            inference.note = follow_versions(&mut narrowing, named, found);
+            follow_tables(&mut narrowing, tables);
             inference.possible = Some(narrowing.set);
             narrowing.favour(sightings, &inference.hashes);
             (inference.favoured, inference.evidence) = (narrowing.set, narrowing.evidence.unwrap_or_default());
@@ -90,13 +98,13 @@ impl Inference {
             if let Some((place, banner)) = banner.map(|index| found.banners[index]) {
                 narrowing.keep(scope, place.number(), true, || Some(banner_fact(&banner)));
             }
-            let Sighting { shape, word, place, .. } = *sighting;
-            let (line, shape_fact) = (place.number(), || Some(shape.fact(word).to_owned()));
-            let allowed = within & candidates.of_kinds(shape.allowed(word));
-            narrowing.keep(allowed, line, true, shape_fact);
+            let Sighting { extent, word, place, .. } = *sighting;
+            let (line, extent_fact) = (place.number(), || Some(extent.fact(word).to_owned()));
+            let allowed = within & candidates.of_kinds(extent.allowed(word));
+            narrowing.keep(allowed, line, true, extent_fact);
             let able = candidates.decodings(sighting, allowed).map(|decoding| decoding.vms).collect();
             narrowing.keep(able, line, true, || word_fact(candidates, sighting, allowed, able).map(str::to_owned));
-            narrowing.keep(fitting, line, false, shape_fact);
+            narrowing.keep(fitting, line, false, extent_fact);
         }
         Ok(is_complete)
     }
@@ -140,9 +148,8 @@ impl Inference {
 }
 
 /// Narrows to the releases that the paste names. Returns a note if none of them can be right.
-fn follow_versions(narrowing: &mut Narrowing, found: &Findings) -> Option<String> {
+fn follow_versions(narrowing: &mut Narrowing, named: VmSet, found: &Findings) -> Option<String> {
     let &(first, line) = found.releases.first()?;
-    let named = narrowing.candidates.select(|vm| found.releases.iter().any(|(release, _)| *release == vm.release));
     let is_contradicted = !named.meets(narrowing.set);
     let fact =
         if found.releases.len() == 1 { format!("it names JDK {first}") } else { "it names some releases".to_owned() };
@@ -153,6 +160,16 @@ fn follow_versions(narrowing: &mut Narrowing, found: &Findings) -> Option<String
             narrowing.candidates.label(narrowing.set)
         )
     })
+}
+
+/// Narrows to the VMs that give the tables' offsets, unless the tables are from different VMs.
+fn follow_tables(narrowing: &mut Narrowing, tables: &[Fitted]) {
+    let sets: Vec<VmSet> = tables.iter().map(|table| table.vms(narrowing.candidates) & narrowing.set).collect();
+    if sets.iter().filter_map(|set| set.non_empty()).reduce(BitAnd::bitand).is_some_and(|common| !common.is_empty()) {
+        for (table, set) in tables.iter().zip(sets) {
+            narrowing.keep(set, table.place.number(), false, || Some(table.fact()));
+        }
+    }
 }
 
 fn banner_fact(banner: &Banner) -> String {

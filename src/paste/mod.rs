@@ -6,6 +6,7 @@
 
 mod candidates;
 mod entry;
+mod extent;
 mod findings;
 mod forms;
 mod infer;
@@ -14,7 +15,7 @@ mod narrowing;
 mod problem;
 mod refusal;
 mod remark;
-mod shape;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,6 +26,7 @@ mod verdict;
 pub use entry::{Entry, Reading};
 pub use problem::{Cause, Problem};
 pub use remark::Remark;
+pub use table::{GapCause, Mismatch, Subject, TableCheck, TableClass, TableGap, Tables, tables};
 pub use threads::Threads;
 pub use timeline::{Change, Identity, Step};
 pub use verdict::Verdict;
@@ -35,14 +37,14 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashMap;
 
 use candidates::{Candidates, VmSet};
+use extent::Kind;
 use findings::{Findings, Footing, Sighting, Source};
 use infer::Inference;
 use refusal::Refusals;
-use shape::Kind;
 use text::Place;
 
 use crate::mark::{MarkFormat, Part};
-use crate::vm::{Bits, VmError, VmSpec};
+use crate::vm::{Bits, Vm, VmError, VmSpec};
 
 /// The headers of one input. There is always a header or a problem.
 pub struct Decoded<'a> {
@@ -55,6 +57,8 @@ pub struct Decoded<'a> {
     pub problems: Vec<Problem>,
     /// The VM that the headers are read as, and why.
     pub verdict: Verdict,
+    /// The verdict on each different JOL table that is whole.
+    pub tables: Vec<TableCheck>,
     /// The threads of the dumps in the input. More may be added.
     pub threads: Threads,
 }
@@ -62,6 +66,12 @@ pub struct Decoded<'a> {
 /// Decodes every header in `text`: a paste, bare bytes or a `0x` word. `spec` is what the user
 /// knows of the VM, and may be empty. Fails only if no VM agrees with `spec`.
 pub fn decode<'a>(text: &'a str, spec: &VmSpec) -> Result<Decoded<'a>, VmError> {
+    let (found, candidates) = read(text, spec)?;
+    Ok(Decoded::new(found, candidates, spec))
+}
+
+/// Runs the recognisers over `text`.
+fn read<'a>(text: &'a str, spec: &VmSpec) -> Result<(Findings<'a>, Candidates), VmError> {
     let candidates = Candidates::new(spec)?;
     let expects_compact = candidates.shared(candidates.plainest(candidates.all()), Kind::of) == Some(Kind::Compact);
     let mut found = Findings::new(text, expects_compact);
@@ -71,7 +81,7 @@ pub fn decode<'a>(text: &'a str, spec: &VmSpec) -> Result<Decoded<'a>, VmError> 
     } else {
         found.refuse(Footing::Firm, Place::default(), Cause::TooLarge);
     }
-    Ok(Decoded::new(found, candidates, spec))
+    Ok((found, candidates))
 }
 
 /// Decodes the header at each of `offsets` in raw memory.
@@ -99,7 +109,8 @@ pub fn threads(dump: &str) -> Threads {
 impl<'a> Decoded<'a> {
     fn new(mut found: Findings<'a>, candidates: Candidates, spec: &VmSpec) -> Self {
         let (mut sightings, mut problems) = found.take_results();
-        let mut inference = Inference::new(candidates, &sightings, &mut found);
+        let (fitted, unchecked) = table::fit_all(found.tables.take(), spec);
+        let mut inference = Inference::new(candidates, &sightings, &fitted, &mut found);
         let refusals = Refusals::new(&inference);
         let impossible =
             sightings.extract_if(.., |sighting| !inference.all_fit && inference.possible_for(sighting).is_empty());
@@ -109,16 +120,33 @@ impl<'a> Decoded<'a> {
         if sightings.is_empty() && problems.is_empty() {
             problems.push(Problem { line: None, cause: why_nothing(found.text) });
         }
-        let verdict = Verdict::new(&inference, &sightings, spec, found.left_out);
-        Self {
+        let mut verdict = Verdict::new(&inference, &sightings, spec, found.left_out);
+        verdict.notes.extend(unchecked);
+        let mut decoded = Self {
             text: found.text,
             sightings,
             inference,
             labels: Mutex::default(),
             problems,
             verdict,
+            tables: Vec::new(),
             threads: found.threads,
-        }
+        };
+        decoded.tables = fitted.iter().map(|table| table.check(&decoded.printers(table.place))).collect();
+        decoded
+    }
+
+    /// The VMs that can have printed the table whose first row is at `place`, the plainest first.
+    fn printers(&self, place: Place) -> Vec<Vm> {
+        let Inference { candidates, possible, named, .. } = &self.inference;
+        let index = self.sightings.partition_point(|sighting| sighting.place < place);
+        let vms = match self.sightings.get(index).filter(|header| header.place.line == place.line) {
+            Some(header) => self.inference.possible_for(header),
+            None => self.inference.scope(place).1,
+        };
+        let vms = (vms & *named).non_empty().filter(|_| possible.is_some()).unwrap_or(vms);
+        let plainest = candidates.plainest(vms);
+        candidates.members(plainest).chain(candidates.members(vms.without(plainest))).map(|member| member.vm).collect()
     }
 
     /// The headers, in order of appearance. Each is decoded as it is asked for.

@@ -47,7 +47,9 @@ pub enum Cause {
     OnlyAddresses,
     #[error("'{0}' could be decimal or hex; write 0x{0} for hex, or '_mark: {0}' for decimal")]
     UnknownRadix(String),
-    #[error("the header's value is N/A, as in a class's layout; JOL's ClassLayout.parseInstance(object) gives values")]
+    #[error(
+        "the header's value is N/A, as in a class's layout; `oopscope layout` reads such a table, and JOL's ClassLayout.parseInstance(object) gives values"
+    )]
     NotAvailable,
     #[error("this header row has no whole value; paste it with its VALUE column")]
     NoValue,
@@ -89,6 +91,10 @@ pub enum Cause {
     Misaligned(u64),
     #[error("the dump does not show the width or byte order of its values; dump bytes, as with x/16xb or hexdump -C")]
     UnknownUnit,
+    #[error("this table has no row for the bytes from {from} to {to}; paste all of its rows, with their types")]
+    MissingRows { from: u64, to: u64 },
+    #[error("no HotSpot has this table's header of {0} bytes with its references; paste all of its header rows")]
+    UnknownHeader(u64),
     #[error("offset {offset} leaves no room for a mark in a file of {size} bytes")]
     PastEnd { offset: u64, size: usize },
     #[error("{blamed} cannot have written {word}: {reason}; the word fits {fitting}")]

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 
 use super::candidates::{Candidates, VmSet, mark_of};
+use super::extent::{Extent, Kind};
 use super::findings::Sighting;
 use super::infer::Inference;
 use super::likelihood;
 use super::problem::Cause;
-use super::shape::{Kind, Shape};
 use crate::mark::MarkFormat;
 use crate::vm::VmSpec;
 
@@ -27,10 +27,10 @@ impl<'a> Refusals<'a> {
         let (banner, scope) = self.inference.scope(sighting.place);
         let within = self.inference.possible.and_then(|possible| (possible & scope).non_empty()).unwrap_or(scope);
         let narrow = candidates.of_kinds(&[Kind::Narrow]);
-        if sighting.shape == Shape::Half && !within.without(narrow).is_empty() {
+        if sighting.extent == Extent::Half && !within.without(narrow).is_empty() {
             return Cause::HalfMark;
         }
-        let digits = if matches!(sighting.shape, Shape::Half | Shape::Word32) { 8 } else { 16 };
+        let digits = if matches!(sighting.extent, Extent::Half | Extent::Word32) { 8 } else { 16 };
         let word = format!("0x{:0digits$x}", sighting.word);
         let everyone =
             self.everyone.get_or_init(|| Candidates::new(&VmSpec::default()).ok()).as_ref().unwrap_or(candidates);
@@ -72,11 +72,11 @@ fn named(candidates: &Candidates) -> String {
 
 /// The most ordinary VM of `within`, and why it cannot have written the sighting.
 fn objection(candidates: &Candidates, sighting: &Sighting, within: VmSet) -> (String, String) {
-    let shaped = candidates.fitting_shape(sighting, within);
-    let Some(member) = candidates.members(candidates.plainest(shaped)).next() else {
+    let of_extent = candidates.fitting_extent(sighting, within);
+    let Some(member) = candidates.members(candidates.plainest(of_extent)).next() else {
         return (
             candidates.label(within.non_empty().unwrap_or(candidates.all())),
-            sighting.shape.fact(sighting.word).to_owned(),
+            sighting.extent.fact(sighting.word).to_owned(),
         );
     };
     let reason = match mark_of(sighting, Kind::of(&member.vm)).map(|word| MarkFormat::of(&member.vm).decode(word)) {

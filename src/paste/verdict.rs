@@ -2,10 +2,10 @@
 
 use super::candidates::{Candidates, VmSet};
 use super::entry::Entry;
+use super::extent::Kind;
 use super::findings::{ClassBytes, Sighting};
 use super::infer::Inference;
 use super::narrowing::Evidence;
-use super::shape::Kind;
 use crate::vm::{Bits, Release, VmSpec};
 
 /// What is known of the VM that wrote a paste.

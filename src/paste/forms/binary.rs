@@ -6,10 +6,10 @@
 
 use super::label::names_another_thing;
 use super::words::in_either_order;
+use crate::paste::extent::Extent;
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap};
 
 const MOST_GROUPS: usize = 160;
@@ -44,20 +44,20 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
             Ok(if is_bytes {
                 in_either_order(at.place, value, found)
             } else {
-                Sighting::new(at.place, value, Shape::Word64)
+                Sighting::new(at.place, value, Extent::Word64)
             })
         }
         (None, 32) if at.len() >= 4 => Ok(match value(at, count) as u32 {
             // No lock record lies on so round an address: this is JOL's column, in memory order.
             half if half != 0 && half.is_multiple_of(1 << 16) => {
-                Sighting { source: Source::Reversed, ..Sighting::new(at.place, half.swap_bytes().into(), Shape::Half) }
+                Sighting { source: Source::Reversed, ..Sighting::new(at.place, half.swap_bytes().into(), Extent::Half) }
             }
-            half => Sighting::new(at.place, half.into(), Shape::Half),
+            half => Sighting::new(at.place, half.into(), Extent::Half),
         }),
         (None, digits @ 40..) if at.onward(count).any(|group| group.len() >= 4) => Err(Cause::BinaryDigits(digits)),
         _ => return None,
     };
-    let is_whole = sighting.as_ref().is_ok_and(|sighting| sighting.shape != Shape::Half);
+    let is_whole = sighting.as_ref().is_ok_and(|sighting| sighting.extent != Extent::Half);
     if !names_another_thing(at, if is_whole { u64::MAX } else { 0 }, found.text) {
         found.add_or_refuse(Footing::Loose, at.place, sighting);
     } else if sighting.is_ok_and(|sighting| is_whole && likelihood::is_no_address(sighting.word)) {

@@ -1,9 +1,9 @@
 //! Bare bytes in memory order: `05 08 00 19 da 7f 00 00`, with or without `0x` and commas.
 
+use crate::paste::extent::Extent;
 use crate::paste::findings::{Findings, Footing, Sighting};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap, Place};
 
 /// The most bytes that are read at once; the rest of a longer line is skipped.
@@ -94,7 +94,7 @@ fn sighting(place: Place, bytes: &[u8]) -> Result<Sighting, Cause> {
     let mut sighting = Sighting::in_memory(place, bytes)?;
     let backward = sighting.word.swap_bytes();
     if !likelihood::is_classic(sighting.word) && likelihood::is_classic(backward) && !backward.is_multiple_of(256) {
-        sighting.shape = Shape::BackwardBytes;
+        sighting.extent = Extent::BackwardBytes;
     }
     Ok(sighting)
 }

@@ -7,9 +7,9 @@
 
 use super::frame::{after_not_available, offset_and_size, value_start};
 use crate::mark::LockState;
+use crate::paste::extent::Extent;
 use crate::paste::findings::{Annotation, ClassBytes, Findings, Footing, Sighting, Source};
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap, Place};
 
 pub(super) const OPENERS: &[&str] = &["object"];
@@ -93,14 +93,14 @@ impl JolWords {
         found: &mut Findings,
     ) -> Cursor<'t> {
         let (annotation, end) = annotated.unzip();
-        let shape = match value.digits {
-            16 if annotation.is_some_and(|annotation| annotation.state.is_none()) => Shape::Lilliput,
-            16 => Shape::Word64,
-            _ if is_whole => Shape::Word32,
-            _ => Shape::Half,
+        let extent = match value.digits {
+            16 if annotation.is_some_and(|annotation| annotation.state.is_none()) => Extent::Lilliput,
+            16 => Extent::Word64,
+            _ if is_whole => Extent::Word32,
+            _ => Extent::Half,
         };
         let source = Source::Jol { title: found.frame.title.take(), annotation };
-        found.add(Footing::Firm, Sighting { source, ..Sighting::new(place, value.word, shape) });
+        found.add(Footing::Firm, Sighting { source, ..Sighting::new(place, value.word, extent) });
         self.crowded = self.open.replace((place, found.frame.serial)).is_some();
         end.unwrap_or(value.end)
     }
@@ -109,8 +109,8 @@ impl JolWords {
         let value = value(at);
         let open = self.open.take().filter(|&(_, frame)| frame == found.frame.serial);
         if let Some(mark) = open.and_then(|(place, _)| found.firm_at(place)) {
-            if mark.shape == Shape::Word64 {
-                mark.shape = Shape::Word64AndClass;
+            if mark.extent == Extent::Word64 {
+                mark.extent = Extent::Word64AndClass;
             }
             mark.class = match &value {
                 Some(value) if self.crowded || size.is_some_and(|size| value.digits != 2 * size) => ClassBytes::Absent,

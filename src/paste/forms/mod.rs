@@ -12,6 +12,7 @@ mod dump;
 mod frame;
 mod hex_dump;
 mod jol_bytes;
+mod jol_table;
 mod jol_words;
 mod label;
 mod oop_fields;
@@ -26,6 +27,7 @@ use super::text::{Cursor, Gap, Token, walk};
 static OPENERS: Openers = Openers::new(&[
     jol_words::OPENERS,
     jol_bytes::OPENERS,
+    jol_table::OPENERS,
     frame::OPENERS,
     banner::OPENERS,
     oop_fields::OPENERS,
@@ -70,12 +72,19 @@ pub(super) fn scan(found: &mut Findings) {
     let mut is_all_numbers = true;
     walk(found.text, |at| {
         is_all_numbers &= at.is_number();
+        if at.is_decimal()
+            && let Some(end) = forms.jol_table.read_row(at, found)
+        {
+            is_all_numbers = false;
+            return Some(end);
+        }
         match at.is_number() {
             true if may_start_a_form(at) => forms.read_number(at, found),
             false if OPENERS.may_hold(&at) => forms.read_word(at, found),
             _ => None,
         }
     });
+    forms.jol_table.finish(found);
     forms.jol_bytes.finish(found);
     forms.debugger.finish(found);
     forms.hex_dump.finish(found);
@@ -94,7 +103,8 @@ fn may_start_a_form(number: Cursor) -> bool {
 
 /// The recognisers that remember something between tokens.
 #[derive(Default)]
-struct Forms {
+struct Forms<'a> {
+    jol_table: jol_table::JolTable<'a>,
     jol_words: jol_words::JolWords,
     jol_bytes: jol_bytes::JolBytes,
     oop_fields: oop_fields::OopFields,
@@ -104,7 +114,7 @@ struct Forms {
     words: words::Words,
 }
 
-impl Forms {
+impl<'a> Forms<'a> {
     fn read_number<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
         (self.jol_words.read_value(at, found))
             .or_else(|| self.oop_fields.read_address(at))
@@ -116,7 +126,8 @@ impl Forms {
             .or_else(|| self.words.read(at, found))
     }
 
-    fn read_word<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    fn read_word<'t>(&mut self, at: Cursor<'t>, found: &mut Findings<'a>) -> Option<Cursor<'t>> {
+        self.jol_table.read_word(at, found);
         frame::read(at, found)
             .or_else(|| self.jol_words.read_row(at, found))
             .or_else(|| self.jol_bytes.read_row(at, found))

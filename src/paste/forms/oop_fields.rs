@@ -7,8 +7,8 @@
 //! {_mark = 0x7fa8c8014805, _metadata = {...}}                         gdb, before that
 //! ```
 
+use crate::paste::extent::Extent;
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
-use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap};
 
 pub(super) const OPENERS: &[&str] = &["_mark", "markOop"];
@@ -42,14 +42,14 @@ impl OopFields {
         // jhsdb prints a Java `long`.
         let word = if value.gap.has(Gap::MINUS) { word.wrapping_neg() } else { word };
         let object = self.object.take().filter(|&(.., row)| at.row <= row + 2);
-        let shape = match object {
-            Some((_, true, _)) if u32::try_from(word).is_ok() => Shape::Word32,
-            Some(_) => Shape::Word64,
-            None if value.is_prefixed() && value.len() == 16 => Shape::Word64,
-            None => Shape::Number,
+        let extent = match object {
+            Some((_, true, _)) if u32::try_from(word).is_ok() => Extent::Word32,
+            Some(_) => Extent::Word64,
+            None if value.is_prefixed() && value.len() == 16 => Extent::Word64,
+            None => Extent::Number,
         };
         let source = Source::Dump { address: object.map(|(address, ..)| address), has_more: false };
-        found.add(Footing::Firm, Sighting { source, ..Sighting::new(at.place, word, shape) });
+        found.add(Footing::Firm, Sighting { source, ..Sighting::new(at.place, word, extent) });
         Some(value.next())
     }
 }

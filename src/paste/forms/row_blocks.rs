@@ -3,10 +3,10 @@
 //! A 64-bit mark spans two rows. Pairing the wrong two gives a word that looks fine, so rows pair
 //! only where nothing suggests that two threads printed at once.
 
+use crate::paste::extent::Extent;
 use crate::paste::findings::{ClassBytes, Findings, Footing, Sighting, Source, Title};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::Place;
 
 /// The rows of a 12-byte header.
@@ -79,11 +79,11 @@ impl Block {
             return Err((first.place, Cause::UnnumberedRows));
         }
         let is_array = self.title.map(|title| title.name(text).starts_with('['));
-        let shape = match (count, is_array) {
-            (1, _) => Shape::Half,
-            (2, _) | (3, Some(true)) if numbered => Shape::ShortHeader,
-            (2, _) | (3, None | Some(true)) => Shape::LikelyLongHeader,
-            _ => Shape::LongHeader,
+        let extent = match (count, is_array) {
+            (1, _) => Extent::Half,
+            (2, _) | (3, Some(true)) if numbered => Extent::ShortHeader,
+            (2, _) | (3, None | Some(true)) => Extent::LikelyLongHeader,
+            _ => Extent::LongHeader,
         };
         let class = match (count, is_array) {
             _ if count < 3 || self.count(8) > 1 => ClassBytes::Absent,
@@ -92,7 +92,7 @@ impl Block {
             _ => ClassBytes::Stated8(third | fourth << 32),
         };
         let source = Source::Jol { title: self.title, annotation: None };
-        Ok(Some(Sighting { place: first.place, word: low | high << 32, shape, class, source }))
+        Ok(Some(Sighting { place: first.place, word: low | high << 32, extent, class, source }))
     }
 }
 

@@ -4,10 +4,10 @@
 //! only if it is called a mark, if the text holds nothing else, or if its low bits are no address's.
 
 use super::label::Label;
+use crate::paste::extent::Extent;
 use crate::paste::findings::{Findings, Footing, Sighting, Source};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
-use crate::paste::shape::Shape;
 use crate::paste::text::{Cursor, Gap, Place};
 
 const MOST_GROUPS: usize = 16;
@@ -52,9 +52,9 @@ impl Words {
         let is_elided = after.is_some_and(|after| after.starts_with("..") || after.starts_with('…'));
         let value = at.hex().filter(|_| at.len() == 16 || !is_elided)?;
         let sighting = match at.len() {
-            16 if at.is_prefixed() => Sighting::new(at.place, value, Shape::Word64),
+            16 if at.is_prefixed() => Sighting::new(at.place, value, Extent::Word64),
             16 => in_either_order(at.place, value, found),
-            _ => Sighting::new(at.place, value, Shape::Number),
+            _ => Sighting::new(at.place, value, Extent::Number),
         };
         let label = Label::of_hex(at, value, found.text);
         if found.has_firm() {
@@ -86,7 +86,7 @@ impl Words {
         let value = groups.iter().fold(at.append_to(0, 4), |value, group| group.append_to(value, 4));
         let label = Label::of_hex(at, value, found.text);
         if digits == 16 && groups.iter().all(|group| !group.is_prefixed()) {
-            let sighting = Sighting::new(at.place, value, Shape::Word64);
+            let sighting = Sighting::new(at.place, value, Extent::Word64);
             self.seen.push(Word { sighting, digits, is_prefixed: true, label, beside: false, below: false });
         } else if label == Label::Mark || at.label().is_none() {
             found.refuse(
@@ -157,8 +157,8 @@ impl Words {
 /// Eight bytes of digits are most significant first, unless only memory order makes a mark of them.
 pub(super) fn in_either_order(place: Place, value: u64, found: &Findings) -> Sighting {
     if !found.expects_compact && !likelihood::is_classic(value) && likelihood::is_classic(value.swap_bytes()) {
-        Sighting { source: Source::Reversed, ..Sighting::new(place, value.swap_bytes(), Shape::Word64) }
+        Sighting { source: Source::Reversed, ..Sighting::new(place, value.swap_bytes(), Extent::Word64) }
     } else {
-        Sighting::new(place, value, Shape::Word64)
+        Sighting::new(place, value, Extent::Word64)
     }
 }

@@ -1,6 +1,7 @@
 //! Properties of the whole reader. The recorded pastes are run by `tests/cli/decode.rs`.
 
 mod render;
+mod tables;
 mod wrap;
 
 use proptest::prelude::*;

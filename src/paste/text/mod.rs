@@ -6,10 +6,12 @@
 mod cursor;
 mod gap;
 mod lexer;
+mod shown;
 mod token;
 mod walk;
 
 pub(super) use cursor::Cursor;
 pub(super) use gap::Gap;
+pub(super) use shown::shown_words;
 pub(super) use token::{Place, Token};
 pub(super) use walk::walk;

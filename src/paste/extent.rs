@@ -29,7 +29,7 @@ impl Kind {
 
 /// How much of a header the input shows, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum Extent {
     /// Four bytes: a 32-bit mark, or half of a 64-bit one.
     Half,
     /// A value that is stated to be a whole 32-bit mark.
@@ -54,7 +54,7 @@ pub(super) enum Shape {
     BackwardBytes,
 }
 
-impl Shape {
+impl Extent {
     /// The kinds of header that this can be.
     pub fn allowed(self, word: u64) -> &'static [Kind] {
         match self {
@@ -85,7 +85,7 @@ impl Shape {
         !matches!(self, Self::Half | Self::Word32 | Self::Word64 | Self::Word64AndClass | Self::Lilliput | Self::Number)
     }
 
-    /// The shape as a fact about the VM.
+    /// The extent as a fact about the VM.
     pub fn fact(self, word: u64) -> &'static str {
         match self {
             Self::Half | Self::Word32 => "the mark has 4 bytes",

@@ -1,0 +1,184 @@
+//! The classes that the tables of a text describe.
+
+use std::sync::Arc;
+
+use super::Table;
+use super::fit::{Fit, Fitter, Rebuilt, is_like, lay_out};
+use super::guess::{Guess, HIDDEN};
+use crate::layout::ClassLayout;
+use crate::paste::problem::{Cause, Problem};
+use crate::paste::{Decoded, read};
+use crate::shape::{ArrayShape, ClassShape};
+use crate::vm::decoding::release_ranges;
+use crate::vm::{Release, Vm, VmSpec};
+
+/// What a table is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The class, then its superclasses up to but without `java.lang.Object`. One without fields
+    /// leaves no trace in a table, and one whose package is not known has its simple name.
+    /// The first has caveats for what the table cannot tell.
+    Class(Vec<ClassShape>),
+    /// An array.
+    Array(ArrayShape),
+}
+
+/// One JOL table, rebuilt from its rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TableClass {
+    /// The line of its first row, from 1.
+    pub line: u32,
+    /// Its class or array.
+    pub subject: Subject,
+    /// The likeliest of the VMs that give this table.
+    pub vm: Vm,
+    /// The releases that give it, in ascending order.
+    pub releases: Vec<Release>,
+}
+
+impl TableClass {
+    /// The class's layout on any VM; `None` for an array.
+    pub fn layout(&self, vm: &Vm) -> Option<Arc<ClassLayout>> {
+        let Subject::Class(classes) = &self.subject else { return None };
+        classes.iter().rev().fold(None, |superclass, shape| Some(lay_out(shape.clone(), superclass, vm)))
+    }
+
+    /// A sentence on how [`Self::vm`] was chosen, where the table leaves the release open.
+    pub fn vm_note(&self) -> Option<String> {
+        let (line, releases, release) = (self.line, release_ranges(&self.releases), self.vm.release);
+        (self.releases.len() > 1).then(|| format!("the table on line {line} fits JDK {releases}; {release} is taken"))
+    }
+}
+
+/// The JOL tables of one text.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tables {
+    /// The tables in order of appearance, without those that repeat a class. Two may still have one
+    /// name, where a post changes its class between them.
+    pub classes: Vec<TableClass>,
+    /// The tables that could not be rebuilt.
+    pub problems: Vec<Problem>,
+}
+
+/// Rebuilds the class of each JOL table in `text`, which may have anything else around them.
+///
+/// A table has only the simple names of superclasses, and does not always show their order. Where
+/// `known` gives the shape of a table's class and of its superclasses, they settle that. The fields
+/// always come from the table.
+pub fn tables(text: &str, known: impl Fn(&str) -> Option<ClassShape>) -> Tables {
+    let spec = VmSpec::default();
+    let (mut found, candidates) = read(text, &spec).expect("some VM agrees with an empty spec");
+    let listed = found.tables.take();
+    let decoded = Decoded::new(found, candidates, &spec);
+    let (mut fitter, mut tables) = (Fitter::new(&spec, &known), Tables::default());
+    for (table, place) in listed {
+        if let Some((from, to)) = table.missing_rows() {
+            tables.problems.push(Problem::at(place, Cause::MissingRows { from, to }));
+            continue;
+        }
+        let mut fits = fitter.fits(&table);
+        let printers = decoded.printers(place);
+        let agrees = |fit: &Fit| printers.iter().any(|vm| is_like(vm, &fit.mode.completion.vm));
+        if fits.iter().any(agrees) {
+            fits.retain(agrees);
+        }
+        match likeliest(&fits, &table) {
+            Some(fit) => tables.classes.push(TableClass {
+                line: place.line,
+                subject: subject(fit, &table, place.line),
+                vm: fit.mode.completion.vm,
+                releases: releases_like(fit, &fits),
+            }),
+            None => tables.problems.push(Problem::at(place, Cause::UnknownHeader(table.header_end))),
+        }
+    }
+    tables.drop_repeats();
+    tables
+}
+
+impl Tables {
+    fn drop_repeats(&mut self) {
+        let mut seen = foldhash::HashSet::default();
+        self.classes.retain(|table| match &table.subject {
+            Subject::Array(array) => seen.insert(vec![array.to_string()]),
+            Subject::Class(classes) => {
+                // Another VM gives the same fields in another order.
+                let mut fields = vec![classes[0].name.clone()];
+                for class in classes {
+                    fields.extend(class.fields.iter().map(|it| format!("{} {}.{}", it.type_name, class.name, it.name)));
+                }
+                fields.sort_unstable();
+                seen.insert(fields)
+            }
+        });
+    }
+}
+
+/// The fit that agrees best with the banner and needs the fewest flags, on the most usual release.
+pub(super) fn likeliest<'a>(fits: impl IntoIterator<Item = &'a Fit>, table: &Table) -> Option<&'a Fit> {
+    fits.into_iter().min_by_key(|fit| {
+        let (vm, flags) = (&fit.mode.completion.vm, fit.mode.completion.added_flags.len());
+        let defies_banner = table.setting.reference_size.is_some_and(|size| size != vm.reference_size());
+        let is_old_jol = table.mark_size.is_none();
+        (
+            defies_banner,
+            is_old_jol && vm.compact_headers,
+            flags,
+            vm.release.rarity_in_posts(is_old_jol),
+            vm.bits.count() == 32,
+        )
+    })
+}
+
+/// The releases that give the table with the same kind of header as `taken`.
+pub(super) fn releases_like(taken: &Fit, fits: &[Fit]) -> Vec<Release> {
+    let vms = fits.iter().map(|fit| fit.mode.completion.vm).filter(|vm| vm.bits == taken.mode.completion.vm.bits);
+    let mut releases: Vec<Release> = vms.map(|vm| vm.release).collect();
+    releases.sort_unstable();
+    releases.dedup();
+    releases
+}
+
+fn subject(fit: &Fit, table: &Table, line: u32) -> Subject {
+    match &fit.rebuilt {
+        Rebuilt::Array(array) => Subject::Array(array.clone()),
+        Rebuilt::Class(layout) => {
+            let mut classes: Vec<ClassShape> = layout.ancestry().map(|class| class.shape().clone()).collect();
+            classes[0].caveats = caveats(fit, table, line, layout.size());
+            Subject::Class(classes)
+        }
+    }
+}
+
+fn caveats(fit: &Fit, table: &Table, line: u32, size: u64) -> Vec<String> {
+    let mut caveats = vec![format!(
+        "rebuilt from the table on line {line}, which cannot show a field hidden in a gap, or @Contended that its VM \
+         ignored"
+    )];
+    caveats.extend(fit.guess.map(|guess| match guess {
+        Guess::Contended => "the table's wide gaps are taken for @Contended padding, and give its groups".to_owned(),
+        Guess::HiddenFields => format!(
+            "the table has a gap that the VM would not leave, so it holds fields that JOL cannot see; \
+             each {HIDDEN} field and its type is a guess"
+        ),
+    }));
+    if !fit.is_exact {
+        let sizes = table.instance_size().filter(|&stated| stated != size);
+        let sizes = sizes.map_or(String::new(), |stated| format!(" (they make {size} bytes, and it says {stated})"));
+        caveats.push(format!(
+            "no VM lays these fields out as the table does{sizes}: it was edited, is an estimate, or hides fields"
+        ));
+    }
+    caveats.extend(fit.unordered.as_ref().map(|(upper, lower)| {
+        format!("the offsets do not show that {lower} extends {upper} and not the reverse, which other VMs may tell")
+    }));
+    if table.instance_size().is_none() {
+        caveats.push("the table has no \"Instance size\" line, so its last rows may be missing".to_owned());
+    }
+    if table.name.is_none() {
+        caveats.push("the table has no title, so the class is named after its last field's".to_owned());
+    }
+    caveats
+}
