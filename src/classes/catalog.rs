@@ -33,7 +33,7 @@ pub(crate) enum Subject {
 
 /// The classes of one job as one release sees them.
 pub struct Catalog<'a> {
-    loader: &'a Loader,
+    pub(super) loader: &'a Loader,
     platform: Platform,
     pub(crate) edition: Edition,
     /// The classes of each input by name.
@@ -209,7 +209,7 @@ impl<'a> Catalog<'a> {
         Ok(Some(shape).filter(|shape| shape.name == name).map(Arc::new))
     }
 
-    fn class_file(&self, name: &str) -> Option<Stored<'a>> {
+    pub(super) fn class_file(&self, name: &str) -> Option<Stored<'a>> {
         let internal_name = name.replace('.', "/");
         let find = |store: &'a Store| store.container.find(&internal_name, self.release());
         let listed = self.loader.input_stores().chain(&self.loader.class_path).find_map(find);

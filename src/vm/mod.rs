@@ -4,6 +4,7 @@
 //! resolves once, by HotSpot's rules, into a [`Vm`]. Differences between releases are named
 //! methods of [`Release`], so no other module compares release numbers.
 
+pub(crate) mod collections;
 pub(crate) mod decoding;
 pub(crate) mod dumps;
 mod error;

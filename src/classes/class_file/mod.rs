@@ -4,6 +4,7 @@ mod annotations;
 mod cursor;
 mod declaration;
 pub(crate) mod pool;
+mod signature;
 
 pub use cursor::{ClassFileError, Cursor, Result};
 pub use pool::ConstantPool;
