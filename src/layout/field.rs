@@ -58,7 +58,7 @@ pub struct Flat<'a> {
 
 impl PartialEq for Flat<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.class, other.class) && self.size == other.size
+        self.size == other.size && self.regions(0) == other.regions(0)
     }
 }
 

@@ -167,6 +167,8 @@ pub struct ClassShape {
     pub kind: ClassKind,
     /// Whether it is a value class, whose instances have no identity.
     pub is_value: bool,
+    /// Whether a compiler made it, and no source declares it.
+    pub is_synthetic: bool,
     /// The field types that the VM loads before it lays the class out (`LoadableDescriptors`).
     /// Only these and the JDK's own value classes can be flat in it.
     pub loadable_types: Vec<String>,
@@ -199,6 +201,7 @@ impl ClassShape {
             superclass,
             kind: ClassKind::Concrete,
             is_value: false,
+            is_synthetic: false,
             loadable_types: Vec::new(),
             fields,
             contended: false,

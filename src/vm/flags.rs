@@ -61,6 +61,7 @@ static DEFINITIONS: &[Definition] = &[
         .only_64_bit()
         .locked_before(25, "Experimental"),
     Definition::new("ObjectAlignmentInBytes", Kind::Alignment, ALWAYS).only_64_bit(),
+    Definition::new("CompactStrings", Kind::Switch, [9, NEVER, NEVER]),
     Definition::new("EnableContended", Kind::Switch, ALWAYS),
     Definition::new("RestrictContended", Kind::Switch, ALWAYS),
     Definition::new("ContendedPaddingWidth", Kind::Number(0, 8192, 8), ALWAYS),
@@ -106,7 +107,6 @@ const LOOKALIKES: &[&str] = &[
     "MinRAMPercentage",
     "UseParallelOldGC",
     "UseParNewGC",
-    "CompactStrings",
     "UseCompressedStrings",
     "SoftMaxHeapSize",
     "G1EdenRegionSize",

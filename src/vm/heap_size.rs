@@ -1,7 +1,7 @@
 //! Whether the collector and the heap's size leave room for compressed oops.
 
 use super::flags::WHOLE;
-use super::resolve::Settings;
+use super::resolve::{Note, Settings};
 use super::{Release, VmError};
 
 const MIB: u64 = 1 << 20;
@@ -30,7 +30,10 @@ pub(super) fn obstacle(settings: &mut Settings, release: Release, alignment: u32
         return Ok(None);
     }
     let assumption = |flag: &str, limit: u64| {
-        format!("{flag} sizes the heap by the machine; assuming at most {}m (give -Xmx if it is larger)", limit / MIB)
+        Note::Assumption(format!(
+            "{flag} sizes the heap by the machine; assuming at most {}m (give -Xmx if it is larger)",
+            limit / MIB
+        ))
     };
     if settings.number("AggressiveHeap") == Some(1) {
         settings.notes.push(assumption("AggressiveHeap", limit));

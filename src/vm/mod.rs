@@ -172,6 +172,8 @@ pub struct VmSettings {
     pub compact_headers: bool,
     /// `ObjectAlignmentInBytes`.
     pub alignment: u32,
+    /// Whether a string of Latin-1 characters takes one byte for each.
+    pub compact_strings: bool,
     /// How fields get their offsets.
     pub allocator: FieldAllocator,
     /// Whose `@Contended` counts.

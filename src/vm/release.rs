@@ -38,6 +38,11 @@ impl Release {
         self.0
     }
 
+    /// Whether the model has been held against a real JVM of this release.
+    pub(crate) const fn is_confirmed(self) -> bool {
+        matches!(self.0, 8..=11 | 17 | 20..=28)
+    }
+
     /// Whether this release is newer than any that is modelled.
     pub const fn is_newer_than_known(self) -> bool {
         self.0 > Self::NEWEST.0
@@ -57,6 +62,11 @@ impl Edition {
     /// Whether there are value classes, and the JDK's boxes and dates are among them.
     pub const fn has_values(self) -> bool {
         self.preview && self.release.previews_value_classes()
+    }
+
+    /// JEP 512, and its previews: a source file may have methods outside any class.
+    pub(crate) const fn has_compact_source_files(self) -> bool {
+        self.release.0 >= if self.preview { 21 } else { 25 }
     }
 
     /// What a class file of this version was compiled for. `None` is a release before 8.
@@ -249,6 +259,11 @@ impl Release {
     /// A class nested in a local class gets its own copy of each variable that it captures.
     pub(crate) const fn javac_captures_at_every_level(self) -> bool {
         self.0 >= 24
+    }
+
+    /// javac compiles a branch that a constant rules out, if a class is declared in it.
+    pub(crate) const fn javac_keeps_dead_code_with_classes(self) -> bool {
+        self.0 >= 22
     }
 
     /// From 13 javac's constant pool starts with what the code mentions, and up to 14 the pool's

@@ -11,10 +11,25 @@ const DEFAULT_ALIGNMENT: u32 = 8;
 const DEFAULT_PADDING: u32 = 128;
 const DEFAULT_BUDGET: u32 = 1024;
 
+/// Something that a person should know about a resolved VM.
+pub(super) enum Note {
+    /// The result stands, such as that a flag has no effect.
+    Remark(String),
+    /// The result rests on this, and may be wrong.
+    Assumption(String),
+}
+
+impl Note {
+    pub(super) fn into_text(self) -> String {
+        let (Self::Remark(text) | Self::Assumption(text)) = self;
+        text
+    }
+}
+
 /// The flags that one release applies, and what a person should be told about them.
 pub(super) struct Settings<'a> {
     applied: Vec<&'a Flag>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
 }
 
 impl<'a> Settings<'a> {
@@ -25,10 +40,12 @@ impl<'a> Settings<'a> {
             match flag.reception(release, bits) {
                 Reception::Rejected(error) if !has_option("-XX:+IgnoreUnrecognizedVMOptions") => return Err(error),
                 Reception::Rejected(_) | Reception::Ignored => {
-                    settings.notes.push(format!("JDK {release} ignores {}", flag.given));
+                    settings.notes.push(Note::Remark(format!("JDK {release} ignores {}", flag.given)));
                 }
                 Reception::Locked(unlock) if !has_option(&unlock) => {
-                    settings.notes.push(format!("a real JDK {release} needs {unlock} before {}", flag.given));
+                    settings
+                        .notes
+                        .push(Note::Remark(format!("a real JDK {release} needs {unlock} before {}", flag.given)));
                     settings.applied.push(flag);
                 }
                 Reception::Locked(_) | Reception::Applied => settings.applied.push(flag),
@@ -52,13 +69,13 @@ impl<'a> Settings<'a> {
     /// A switch that HotSpot turns off, whatever was asked, where there is an obstacle.
     fn switch_unless(&mut self, name: &str, default: bool, obstacle: Option<&str>) -> bool {
         if let (Some(obstacle), true) = (obstacle, self.switch(name, false)) {
-            self.notes.push(format!("-XX:+{name} has no effect: {obstacle}"));
+            self.notes.push(Note::Remark(format!("-XX:+{name} has no effect: {obstacle}")));
         }
         obstacle.is_none() && self.switch(name, default)
     }
 }
 
-pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm, Vec<String>), VmError> {
+pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm, Vec<Note>), VmError> {
     let mut settings = Settings::new(spec, release, bits)?;
     let wide = bits == Bits::B64;
     let alignment = settings.number("ObjectAlignmentInBytes").map_or(DEFAULT_ALIGNMENT, |bytes| bytes as u32);
@@ -87,6 +104,7 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
         compressed_class_pointers,
         compact_headers,
         alignment,
+        compact_strings: settings.switch("CompactStrings", release.keeps_text_in_bytes()),
         allocator: allocator(&settings, release),
         contended: match (settings.switch("EnableContended", true), settings.switch("RestrictContended", true)) {
             (false, _) => ContendedScope::Nobody,
@@ -106,12 +124,12 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
     });
     vm.0.archive_differs = archive_would_differ(&vm) && shares_classes(spec, release);
     let mut notes = settings.notes;
-    notes.extend(notes_on_other_classes(spec, &vm));
+    notes.extend(notes_on_other_classes(spec, &vm).into_iter().map(Note::Assumption));
     if release.is_newer_than_known() {
-        notes.push(format!(
+        notes.push(Note::Assumption(format!(
             "JDK {release} is newer than any that oopscope knows; assuming JDK {}'s rules",
             Release::NEWEST
-        ));
+        )));
     }
     Ok((vm, notes))
 }
@@ -119,7 +137,9 @@ pub(super) fn resolve(spec: &VmSpec, release: Release, bits: Bits) -> Result<(Vm
 fn thin_locking(settings: &mut Settings, release: Release, compact_headers: bool) -> ThinLocking {
     match settings.number("LockingMode") {
         Some(mode @ (0 | 1)) if compact_headers => {
-            settings.notes.push(format!("-XX:LockingMode={mode} has no effect: compact headers need mode 2"));
+            settings
+                .notes
+                .push(Note::Remark(format!("-XX:LockingMode={mode} has no effect: compact headers need mode 2")));
             ThinLocking::Lightweight
         }
         Some(0) => ThinLocking::Never,
@@ -178,7 +198,7 @@ fn archive_would_differ(vm: &Vm) -> bool {
     // The VM passes over an archive that was flattened in another way.
     let flattens_as_archived = vm.values.is_none_or(|it| it.fields && it.arrays && it.budget == DEFAULT_BUDGET);
     let differs = with_default_fields(vm) != Vm(VmSettings { archive_differs: false, ..vm.0 });
-    has_archived_mode && flattens_as_archived && vm.alignment == DEFAULT_ALIGNMENT && differs
+    has_archived_mode && flattens_as_archived && vm.compact_strings && vm.alignment == DEFAULT_ALIGNMENT && differs
 }
 
 /// Whether the options leave class sharing on.
@@ -190,9 +210,7 @@ fn shares_classes(spec: &VmSpec, release: Release) -> bool {
         "-Xshare:auto" => Some(by_default),
         _ => None,
     });
-    let rules_out_archive = |given: &String| {
-        given == "-XX:-CompactStrings" || launcher::option(given) == Some(LauncherOption::ChangesModules)
-    };
+    let rules_out_archive = |given: &String| launcher::option(given) == Some(LauncherOption::ChangesModules);
     last_said.unwrap_or(by_default) && !spec.other_options.iter().any(rules_out_archive)
 }
 
@@ -237,6 +255,7 @@ pub(super) fn flags_of(vm: &Vm) -> Vec<String> {
     if vm.alignment != DEFAULT_ALIGNMENT {
         flags.push(format!("-XX:ObjectAlignmentInBytes={}", vm.alignment));
     }
+    flags.extend(changed("CompactStrings", vm.compact_strings, release.keeps_text_in_bytes()));
     flags.extend(field_flags(vm));
     if vm.thin_locking != release.default_thin_locking() {
         flags.push(String::from(match vm.thin_locking {

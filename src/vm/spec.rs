@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::flags::Flag;
 use super::launcher::{self, LauncherOption};
+use super::resolve::Note;
 use super::{Bits, Release, Vm, VmError, resolve};
 
 /// A release, a word size and flags, any of which may be left out.
@@ -93,6 +94,16 @@ impl VmSpec {
     /// Like [`Self::resolve`], with what a person should know about the result: a flag that has
     /// no effect, or an assumption that was made.
     pub fn resolve_with_notes(&self) -> Result<(Vm, Vec<String>), VmError> {
+        self.resolve_fully().map(|(vm, notes)| (vm, notes.into_iter().map(Note::into_text).collect()))
+    }
+
+    /// Those of the notes that the result rests on, so that it may be wrong.
+    pub(crate) fn assumptions(&self) -> Vec<String> {
+        let notes = self.resolve_fully().map(|(_, notes)| notes).unwrap_or_default();
+        notes.into_iter().filter(|note| matches!(note, Note::Assumption(_))).map(Note::into_text).collect()
+    }
+
+    fn resolve_fully(&self) -> Result<(Vm, Vec<Note>), VmError> {
         resolve::resolve(self, self.release.ok_or(VmError::NoRelease)?, self.bits.unwrap_or(Bits::B64))
     }
 

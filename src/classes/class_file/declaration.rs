@@ -34,6 +34,7 @@ impl ClassFile<'_> {
         }
         shape.in_jdk = is_java_package(&shape.name);
         shape.contended = search.find(self.attributes)?.is_some();
+        shape.is_synthetic = self.flags & ACC_SYNTHETIC != 0;
         shape.compiled_for = self.compiled_for;
         // In any other class file these flags and attributes mean nothing, or something else.
         let has_values = self.compiled_for.is_some_and(Edition::has_values);
