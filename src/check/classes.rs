@@ -1,54 +1,50 @@
 //! Rules on the layouts of classes.
 
-use super::file::ClassRule;
 use super::finding::{Mismatch, Verdict};
 use super::json::Number;
+use super::rules::ClassRule;
+use super::surveys::{self, Selection};
+use crate::classes::Request;
 use crate::layout::PlacedField;
 use crate::shape::ClassPattern;
+use crate::survey::Object;
 use crate::survey::cache_line::CacheLine;
-use crate::survey::{Object, Survey};
+use crate::vm::Vm;
 
-/// Whether a rule is about the class with this name.
-pub(super) fn selector(rule: &ClassRule, survey: &Survey) -> impl Fn(&str) -> bool {
-    let (wanted, pattern) = (rule.class.trim().to_owned(), ClassPattern::from(rule.class.as_str()));
-    // A class's own full name chooses it alone, though `A` as a pattern also matches `p.A`.
-    let is_exact = survey.names().any(|name| name == wanted);
-    move |name| if is_exact { name == wanted } else { pattern.matches(name) }
+/// What to lay out for a rule on a `java.*` class or an array, which need not be among the inputs.
+pub(super) fn standing_alone(rule: &ClassRule) -> Option<Request> {
+    if !rule.class.starts_with("java.") && !rule.class.ends_with(']') {
+        return None;
+    }
+    Request::parse(rule.class.as_ref()).ok().filter(|request| matches!(request, Request::Class(_) | Request::Array(_)))
 }
 
-pub(super) fn evaluate(rule: &ClassRule, survey: &Survey, line: CacheLine, notes: &mut Vec<String>) -> Verdict {
-    let (mut verdict, selects) = (Verdict::default(), selector(rule, survey));
-    for object in survey.objects.iter().filter(|object| selects(object.name())) {
-        verdict.checked += 1;
-        notes.extend(object.caveats());
-        let footprint = object.footprint();
-        for (property, limit, actual) in
-            [("size", rule.max_size, footprint.size), ("padding", rule.max_padding, footprint.padding)]
-        {
-            if let Some(Number(limit)) = limit.filter(|limit| actual > limit.0) {
-                verdict.mismatches.push(Mismatch::new(
-                    object.name(),
-                    property,
-                    format_args!("at most {limit} bytes"),
-                    format_args!("{actual} bytes"),
-                ));
-            }
-        }
+pub(super) fn evaluate(rule: &ClassRule, selection: Selection, vm: &Vm, line: CacheLine) -> Verdict {
+    let is_exact = |object: &&Object| object.unsettled().is_empty();
+    let (exact, guessed): (Vec<&Object>, Vec<_>) = selection.objects.into_iter().partition(is_exact);
+    let mut verdict = Verdict::stopped_by([selection.lost, surveys::unsettled(guessed.into_iter())].concat());
+    verdict.checked = exact.len();
+    verdict.remarks.extend(surveys::what_if(exact.iter().copied()));
+    for object in exact {
+        check_limits(rule, object, &mut verdict);
         if !rule.offsets.0.is_empty() || !rule.apart.is_empty() {
-            check_fields(rule, object, survey, rule.cache_line.unwrap_or(line), &mut verdict);
+            check_fields(rule, object, vm, rule.cache_line.unwrap_or(line), &mut verdict);
         }
-    }
-    for group in &survey.unplaced {
-        let lost = group.classes.iter().find(|name| selects(name));
-        verdict.errors.extend(lost.map(|name| format!("no layout for {name}: {}", group.cause)));
-    }
-    if verdict.checked == 0 && verdict.errors.is_empty() {
-        verdict.errors.push(format!("no class in \"inputs\" matches '{}'", rule.class));
     }
     verdict
 }
 
-fn check_fields(rule: &ClassRule, object: &Object, survey: &Survey, line: CacheLine, verdict: &mut Verdict) {
+fn check_limits(rule: &ClassRule, object: &Object, verdict: &mut Verdict) {
+    let footprint = object.footprint();
+    let limits = [("size", rule.max_size, footprint.size), ("padding", rule.max_padding, footprint.padding)];
+    for (property, limit, actual) in limits {
+        if let Some(Number(limit)) = limit {
+            verdict.mismatches.extend(Mismatch::over_budget(object.name(), property, limit, actual));
+        }
+    }
+}
+
+fn check_fields(rule: &ClassRule, object: &Object, vm: &Vm, line: CacheLine, verdict: &mut Verdict) {
     let class = object.name();
     let mut missing =
         |name: &str| verdict.mismatches.push(Mismatch::new(class, format_args!("field {name}"), "present", "absent"));
@@ -67,7 +63,7 @@ fn check_fields(rule: &ClassRule, object: &Object, survey: &Survey, line: CacheL
     }
     for (at, (first_name, first)) in apart.iter().enumerate() {
         for (second_name, second) in &apart[at + 1..] {
-            let sharing = line.sharing(first, second, &survey.vm);
+            let sharing = line.sharing(first, second, vm);
             if sharing.shared > 0 {
                 verdict.mismatches.push(Mismatch::new(
                     class,

@@ -1,9 +1,10 @@
 //! What a check found.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
+use crate::classes::ShapeError;
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,6 +41,63 @@ impl Mismatch {
             actual: actual.to_string(),
         }
     }
+
+    /// If `actual` bytes are more than `limit`.
+    pub(super) fn over_budget(subject: &str, property: &str, limit: u64, actual: u64) -> Option<Self> {
+        (actual > limit).then(|| {
+            Self::new(subject, property, format_args!("at most {limit} bytes"), format_args!("{actual} bytes"))
+        })
+    }
+}
+
+/// Why a rule could not be evaluated, or not all of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Obstacle {
+    /// What it kept from the rule, where many rules may share the cause.
+    lost: Option<String>,
+    /// The cause, and what would remove it.
+    pub cause: String,
+}
+
+impl Obstacle {
+    pub(super) fn new(cause: impl Display) -> Self {
+        Self { lost: None, cause: cause.to_string() }
+    }
+
+    /// One obstacle for all of `classes`, or none if there are none.
+    pub(super) fn no_layout<'a>(mut classes: impl Iterator<Item = &'a str>, cause: impl Display) -> Option<Self> {
+        let first = classes.next()?;
+        let lost = match classes.count() {
+            0 => format!("no layout for {first}"),
+            more => format!("no layout for {first} and {more} more"),
+        };
+        Some(Self { lost: Some(lost), cause: cause.to_string() })
+    }
+
+    /// A report has a line for each obstacle, so the source that a syntax error quotes is left out.
+    pub(super) fn unreadable(problem: &ShapeError) -> Self {
+        Self::new(format_args!("{}: {}", problem.place, problem.cause.lines().next().unwrap_or_default()))
+    }
+
+    /// A verdict that rests on `assumption` could be green by accident, so there is none.
+    pub(super) fn unsettled(assumption: impl Display) -> Self {
+        Self::new(format_args!("unsettled: {assumption}"))
+    }
+}
+
+impl Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.lost {
+            Some(lost) => write!(f, "{lost}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl Serialize for Obstacle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 /// What evaluating a rule on a VM came to.
@@ -48,18 +106,26 @@ pub struct Verdict {
     /// How many classes, headers or constants it looked at.
     pub checked: usize,
     pub mismatches: Vec<Mismatch>,
-    pub errors: Vec<String>,
+    /// Differences from the baseline that do not fail it.
+    pub changes: Vec<Mismatch>,
+    pub errors: Vec<Obstacle>,
+    /// What a reader must know of how the verdict was reached.
+    pub remarks: Vec<String>,
 }
 
 impl Verdict {
     pub(super) fn error(cause: impl Display) -> Self {
-        Self { errors: vec![cause.to_string()], ..Self::default() }
+        Self::stopped_by(vec![Obstacle::new(cause)])
+    }
+
+    pub(super) fn stopped_by(errors: Vec<Obstacle>) -> Self {
+        Self { errors, ..Self::default() }
     }
 }
 
-/// One rule on one VM.
-#[derive(Debug)]
-pub struct Finding {
+/// Where a rule is, and what it is about.
+#[derive(Clone, Debug, Serialize)]
+pub struct Heading {
     /// Its place in the file's structure: `classes[0]`.
     pub rule: String,
     pub line: usize,
@@ -67,6 +133,22 @@ pub struct Finding {
     pub topic: String,
     /// The rule's own `note`.
     pub note: Option<String>,
+}
+
+impl Heading {
+    pub(super) fn of_key(key: &str, line: usize, topic: String) -> Self {
+        Self { rule: key.to_owned(), line, topic, note: None }
+    }
+
+    pub(super) fn in_list(key: &str, at: usize, line: usize, topic: String, note: &Option<String>) -> Self {
+        Self { rule: format!("{key}[{at}]"), line, topic, note: note.clone() }
+    }
+}
+
+/// One rule on one VM.
+#[derive(Debug)]
+pub struct Finding {
+    pub heading: Heading,
     pub vm: Vm,
     pub verdict: Verdict,
 }
@@ -85,14 +167,15 @@ impl Finding {
 pub struct Report {
     /// The check file's name.
     pub file: String,
+    /// Empty only for a module of a build that no rule is about.
     pub findings: Vec<Finding>,
-    /// Assumptions that were made, and files that were written.
+    /// What bears on the whole run, such as a flag with no effect or a file that was written.
     pub notes: Vec<String>,
 }
 
 impl Report {
     pub fn status(&self) -> Status {
-        self.findings.iter().map(Finding::status).max().unwrap_or(Status::Error)
+        self.findings.iter().map(Finding::status).max().unwrap_or(Status::Passed)
     }
 
     pub fn count(&self, status: Status) -> usize {

@@ -2,9 +2,10 @@
 
 use crate::input::Encoding;
 
-use super::file::{CheckFile, HeaderFields, HeaderRule};
-use super::finding::{Mismatch, Verdict};
+use super::file::CheckFile;
+use super::finding::{Mismatch, Obstacle, Verdict};
 use super::json::Number;
+use super::rules::{HeaderFields, HeaderRule};
 use crate::mark::{Header, LockState, MarkFormat, MarkWord};
 use crate::vm::{Vm, VmSpec};
 use crate::{input, paste};
@@ -80,7 +81,7 @@ fn words_of_paste(name: &str, text: &str, vm: &Vm, verdict: &mut Verdict) -> Res
     let mut any_of_this_width = VmSpec::default();
     any_of_this_width.bits = Some(vm.bits);
     let decoded = paste::decode(text, &any_of_this_width).map_err(|error| error.to_string())?;
-    verdict.errors.extend(decoded.problems.iter().map(|problem| format!("{name}: {problem}")));
+    verdict.errors.extend(decoded.problems.iter().map(|problem| Obstacle::new(format_args!("{name}: {problem}"))));
     let words = decoded
         .entries()
         .filter_map(|entry| Some((format!("{name}:{}", entry.line.unwrap_or(1)), entry.readings.first()?.word)));
@@ -111,6 +112,16 @@ fn differences(subject: &str, expected: &HeaderFields, word: MarkWord, header: &
             found.push(Mismatch::new(subject, name, show(stated), show(actual)));
         }
     }
+    let bits = [
+        ("value_object", expected.value_object, header.value_object),
+        ("flat_array", expected.flat_array, header.flat_array),
+        ("null_free_array", expected.null_free_array, header.null_free_array),
+    ];
+    for (name, stated, actual) in bits {
+        if let Some(stated) = stated.filter(|&stated| stated != actual) {
+            found.push(Mismatch::new(subject, name, stated, actual));
+        }
+    }
     found
 }
 
@@ -129,6 +140,8 @@ fn header_of(fields: &HeaderFields) -> Result<Header, String> {
         thread: narrow("thread", fields.thread)?,
         pointer: narrow("pointer", fields.pointer)?,
         class_id: narrow("class_id", fields.class_id)?,
-        ..Header::new(LockState::Unlocked)
+        value_object: fields.value_object.unwrap_or_default(),
+        flat_array: fields.flat_array.unwrap_or_default(),
+        null_free_array: fields.null_free_array.unwrap_or_default(),
     })
 }

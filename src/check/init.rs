@@ -2,87 +2,141 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::file::VERSION;
-use super::run::Setting;
-use super::{CheckError, baseline, saving};
-use crate::classes::{LoadOptions, Loader, Request};
-use crate::survey::Survey;
-use crate::survey::ranking::{Ranking, SortKey};
+use super::baseline::{self, Baseline, Scope};
+use super::file::{CheckFile, VERSION};
+use super::rules::BaselineRule;
+use super::surveys::Surveys;
+use super::{CheckError, Setting, builds, saving};
+use crate::classes::Request;
+use crate::input::{self, Encoding};
 use crate::vm::Vm;
 
-const BASELINE: &str = "layouts.lock.json";
-/// How many of the largest classes get a budget, as examples to edit.
-const BUDGETS: usize = 5;
-
-/// Writes the check file `path` and a baseline beside it, and returns the files written.
-pub fn init(
-    path: &Path,
-    inputs: &[PathBuf],
-    class_path: &[PathBuf],
-    vm: &Vm,
-    setting: &Setting,
-) -> Result<Vec<PathBuf>, CheckError> {
-    if path.symlink_metadata().is_ok() {
-        return Err(CheckError::new(path.display(), "it exists, and --init never overwrites; name another file"));
-    }
-    let requests = inputs.iter().map(|input| Request::parse(input)).collect::<Result<Vec<_>, _>>()?;
-    let listed: Vec<Value> = inputs
-        .iter()
-        .zip(&requests)
-        .map(|(input, request)| match request {
-            Request::Path(_) => seen_from(path, input),
-            _ => input.to_string_lossy().into(),
-        })
-        .collect();
-    let options =
-        LoadOptions { class_path: class_path.to_vec(), jdk: setting.jdk.clone(), encoding: Some(setting.encoding) };
-    let survey = Survey::new(&Loader::open(requests, options)?.catalog(vm.release)?, vm, &[]);
-    let errors = survey.errors();
-    if !errors.is_empty() || survey.objects.is_empty() {
-        let cause = if errors.is_empty() { "the input holds no class".to_owned() } else { errors.join("\n") };
-        return Err(CheckError::new(path.display(), format_args!("not written: {cause}")));
-    }
-
-    let baseline =
-        Some(path.with_file_name(BASELINE)).filter(|baseline| baseline != path && baseline.symlink_metadata().is_err());
-    let largest = Ranking::new(&survey.objects, SortKey::Size, BUDGETS).shown;
-    let budgets = largest.iter().map(|object| {
-        format!("\n    {{\"class\": {}, \"max_size\": {}}}", json!(object.name()), object.footprint().size)
-    });
-    let class_path: Vec<Value> = class_path.iter().map(|entry| seen_from(path, entry)).collect();
-    let entries = [
-        Some(format!("\"version\": {VERSION}")),
-        Some(format!("\"vms\": {}", json!([vm.to_string()]))),
-        Some(format!("\"inputs\": {}", json!(listed))),
-        (!class_path.is_empty()).then(|| format!("\"class_path\": {}", json!(class_path))),
-        baseline.as_ref().map(|_| format!("\"baseline\": \"{BASELINE}\"")),
-        Some(format!("\"classes\": [{}\n  ]", budgets.collect::<Vec<_>>().join(","))),
-    ];
-    saving::create(path, &format!("{{\n  {}\n}}\n", entries.into_iter().flatten().collect::<Vec<_>>().join(",\n  ")))?;
-    baseline.iter().try_for_each(|baseline| baseline::write(baseline, &[&survey]))?;
-    Ok([path.to_owned()].into_iter().chain(baseline).collect())
+/// What a first check file is to be about.
+pub struct Start {
+    pub vm: Vm,
+    /// The root of a build stands for its class folders. With none, that is the working directory.
+    pub inputs: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+    pub packages: Vec<String>,
+    pub exclude: Vec<String>,
+    pub encoding: Encoding,
 }
 
-/// `target` as the check file at `file` must name it: relative, with `/` on every system.
-fn seen_from(file: &Path, target: &Path) -> Value {
-    let real = |path: &Path| {
-        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        // Only the folder is resolved: the last part may be a wildcard, or a link that is meant to stay one.
-        match (absolute.parent().and_then(|folder| folder.canonicalize().ok()), absolute.file_name()) {
-            (Some(folder), Some(name)) => folder.join(name),
-            _ => absolute.canonicalize().unwrap_or(absolute),
-        }
-    };
-    let (folder, target) = (real(file).with_file_name(""), real(target));
-    let shared: Vec<Component> =
-        folder.components().zip(target.components()).map_while(|(a, b)| (a == b).then_some(a)).collect();
-    if !shared.iter().any(|part| matches!(part, Component::Normal(_))) {
-        return target.to_string_lossy().into();
+#[derive(Serialize)]
+struct FirstFile<'a> {
+    version: u64,
+    vms: [String; 1],
+    inputs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    class_path: Vec<String>,
+    baseline: &'a BaselineRule,
+}
+
+/// Writes the check file `path` and a baseline beside it, and returns notes on what it did.
+///
+/// The baseline is recorded from the file as it will be, with no JDK, so a plain `oopscope check` can run it.
+pub fn init(path: &Path, start: Start) -> Result<Vec<String>, CheckError> {
+    if is_taken(path) {
+        return Err(CheckError::Exists(path.to_owned()));
     }
-    let up = folder.components().skip(shared.len()).map(|_| Component::ParentDir);
+    let (vm, mut notes) = (start.vm, Vec::new());
+    if vm.release.is_newer_than_known() {
+        return Err(CheckError::UnknownRelease(vm.release));
+    }
+    let inputs = with_builds_opened(start.inputs, &mut notes)?;
+    saving::make_folder_of(path)?;
+    let rule = BaselineRule {
+        file: free_baseline_name(path),
+        packages: start.packages,
+        exclude: start.exclude,
+        ..BaselineRule::default()
+    };
+    let first = FirstFile {
+        version: VERSION,
+        vms: [vm.to_string()],
+        inputs: inputs.iter().map(|input| as_written(path, input)).collect::<Result<_, _>>()?,
+        class_path: start.class_path.iter().map(|entry| seen_from(path, entry)).collect(),
+        baseline: &rule,
+    };
+    let text = serde_json::to_string_pretty(&first).expect("its keys and its one path are plain text") + "\n";
+
+    let file = CheckFile::parse(path, &text)?;
+    let surveyed = Surveys::open(&file, &Setting { encoding: start.encoding, ..Setting::default() })?.own(&vm)?;
+    let recorded = baseline::record(&surveyed, &Scope::of(&rule), false)
+        .map_err(|obstacles| CheckError::NotRecorded { path: path.to_owned(), obstacles })?;
+    let baseline = file.path(&rule.file);
+    notes.push(format!("wrote {} for JDK {vm}", path.display()));
+    notes.push(format!("wrote {}; commit both", baseline.display()));
+    Baseline::new(vec![(vm, recorded.classes)]).write(&baseline)?;
+    saving::create(path, text.as_bytes())?;
+    Ok(notes)
+}
+
+fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn free_baseline_name(file: &Path) -> PathBuf {
+    let numbered = (2..).map(|number: u64| format!("layouts-{number}.lock.json"));
+    let is_free = |name: &String| !file.ends_with(name) && !is_taken(&file.with_file_name(name));
+    std::iter::once("layouts.lock.json".to_owned()).chain(numbered).find(is_free).unwrap_or_default().into()
+}
+
+/// `inputs`, with the class folders of each build in place of its root.
+fn with_builds_opened(inputs: Vec<PathBuf>, notes: &mut Vec<String>) -> Result<Vec<PathBuf>, CheckError> {
+    let is_implied = inputs.is_empty();
+    let mut opened = Vec::new();
+    for input in if is_implied { vec![".".into()] } else { inputs } {
+        if !is_implied && !builds::is_root(&input) {
+            opened.push(input);
+            continue;
+        }
+        let build = builds::find(&input)?;
+        let left_out = |module: &PathBuf| format!("{} has sources but no classes, so it is left out", module.display());
+        notes.extend(build.unbuilt.iter().map(left_out));
+        opened.extend(build.class_folders);
+    }
+    Ok(opened)
+}
+
+/// An input as the check file at `file` must name it.
+fn as_written(file: &Path, input: &Path) -> Result<String, CheckError> {
+    let is_pipe = input.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_pipe || input == Path::new(input::STDIN) {
+        return Err(CheckError::Stream(input.to_owned()));
+    }
+    Ok(match Request::parse(input)? {
+        Request::Path(_) => seen_from(file, input),
+        _ => input.to_string_lossy().into(),
+    })
+}
+
+/// `target` as seen from the folder of `file`, with `/` on every system. It is relative where the two have a folder in
+/// common, so that it holds in every checkout.
+fn seen_from(file: &Path, target: &Path) -> String {
+    let (folder, real_target) = (resolved(file).with_file_name(""), resolved(target));
+    let shared = folder.components().zip(real_target.components()).take_while(|(a, b)| a == b).count();
+    let is_below_folder = shared == folder.components().count();
+    if !is_below_folder && !folder.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
+        return absolute(target).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let parts: Vec<_> =
-        up.chain(target.components().skip(shared.len())).map(|part| part.as_os_str().to_string_lossy()).collect();
-    if parts.is_empty() { ".".into() } else { parts.join("/").into() }
+        up.chain(real_target.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}
+
+/// `path` with the links in its folders followed. The last part may be a link that is meant to stay one, and any part
+/// may be a wildcard.
+fn resolved(path: &Path) -> PathBuf {
+    let path = absolute(path);
+    let mut folders = path.ancestors().skip(usize::from(path.file_name().is_some()));
+    let real = folders.find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
+    real.unwrap_or(path)
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -1,18 +1,14 @@
 //! `oopscope check`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::classes::{self, distinct};
 use super::options::{self, TextOptions, VmOptions};
-use super::{Console, Outcome};
-use crate::check::{self, CheckFile, Setting, Status};
+use super::{Console, Outcome, classes};
+use crate::check::{self, CheckFile, Report, Setting, Start, Status};
 use crate::report::check as report;
-
-/// How many notes are shown; the others are counted.
-const MOST_NOTES: usize = 10;
 
 /// Hold layouts and header encodings against a file of rules, for CI
 #[derive(clap::Args)]
@@ -21,25 +17,25 @@ Exit status: 0 every rule holds; 1 a rule fails; 2 the check could not run.
 A VM that is named here is checked beside the file's own \"vms\".
 
 Examples:
-  oopscope check --init target/classes --jdk 17
+  oopscope check --init
+  oopscope check --init core/target/classes app.jar --package com.acme --jdk 17
   oopscope check
   oopscope check --update
-  oopscope check oopscope.json --java-home \"$JAVA_HOME\" --format github")]
+  oopscope check rules.json --jdk 25 --format github")]
 pub(super) struct Args {
-    /// The check file
-    #[arg(default_value = "oopscope.json")]
-    file: PathBuf,
+    /// The check file [default: oopscope.json]
+    file: Option<PathBuf>,
 
     /// Record today's layouts as the baseline, then check
     #[arg(long)]
     update: bool,
 
-    /// Write a first check file for this jar, folder or file; repeatable
-    #[arg(long, value_name = "INPUT", conflicts_with = "update")]
-    init: Vec<PathBuf>,
+    /// Judge only the classes of the Maven module in this folder, by the nearest check file above it
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["update", "init"])]
+    maven_module: Option<PathBuf>,
 
-    /// With --init: jars and folders that supply superclasses, as for java
-    #[arg(long, value_name = "PATH", requires = "init")]
+    /// Jars and folders that supply superclasses, as for java; --init writes them into the file
+    #[arg(long, value_name = "PATH")]
     class_path: Vec<OsString>,
 
     /// The output format
@@ -50,7 +46,26 @@ pub(super) struct Args {
     text: TextOptions,
 
     #[command(flatten)]
+    first: FirstFile,
+
+    #[command(flatten)]
     vm: VmOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Writing a first check file")]
+struct FirstFile {
+    /// Guard these jars, folders or files [default: the classes of the Maven or Gradle build here]
+    #[arg(long, value_name = "INPUT", num_args = 0.., conflicts_with = "update")]
+    init: Option<Vec<PathBuf>>,
+
+    /// Only this package and those below it; repeatable
+    #[arg(long, value_name = "NAME", requires = "init", value_delimiter = ',')]
+    package: Vec<String>,
+
+    /// Not the classes that match, such as "*Servlet"; repeatable
+    #[arg(long, value_name = "PATTERN", requires = "init")]
+    exclude: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -62,35 +77,69 @@ enum Format {
     Github,
 }
 
-pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let (spec, jdk) = args.vm.spec_and_jdk()?;
-    let mut setting = Setting { vm: None, jdk, encoding: args.text.encoding, update: args.update };
-    if !args.init.is_empty() {
-        // The local release is written into the file, so later runs do not depend on the machine.
-        let vm = options::resolve(&classes::spec_or_local(&args.vm, console)?.0, console)?;
-        for path in check::init(&args.file, &args.init, &classes::split_class_path(&args.class_path), &vm, &setting)? {
-            console.note(format_args!("wrote {} for JDK {vm}", path.display()));
-        }
-    } else if !spec.is_empty() {
-        setting.vm = Some(options::resolve(&spec, console)?);
+impl Args {
+    /// The check file, and the inputs of `--init`. No input is JSON, so the file may also come after them.
+    fn file_and_inputs(&self) -> (PathBuf, Option<Vec<PathBuf>>) {
+        let mut inputs = self.first.init.clone();
+        let is_json = |word: &mut PathBuf| word.extension().is_some_and(|ending| ending == "json");
+        let file = (self.file.clone())
+            .or_else(|| inputs.as_mut()?.pop_if(is_json))
+            .or_else(|| CheckFile::above(self.maven_module.as_ref()?));
+        (file.unwrap_or_else(|| check::DEFAULT_NAME.into()), inputs)
     }
+}
 
-    let found = check::run(&CheckFile::read(&args.file, args.text.encoding)?, &setting)?;
-    let notes = distinct(found.notes.iter().cloned());
-    notes.iter().take(MOST_NOTES).for_each(|note| console.note(note));
-    if notes.len() > MOST_NOTES {
-        console.note(format_args!("and {} more; `oopscope layout` shows each at its class", notes.len() - MOST_NOTES));
-    }
-    match args.format {
-        Format::Table => console.show(|out| report::table(out, console.log_width, &found))?,
-        Format::Json => console.emit(|out| report::json(out, &found))?,
-        Format::Junit => console.emit(|out| report::junit(out, &found))?,
-        Format::Markdown => console.emit(|out| report::markdown(out, &found))?,
-        Format::Github => console.emit(|out| report::github(out, &found))?,
-    }
-    match found.findings.iter().find_map(|finding| Some((finding.line, finding.verdict.errors.first()?))) {
+pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let (file, inputs) = args.file_and_inputs();
+    let setting = match inputs {
+        Some(inputs) => {
+            init(&file, inputs, args, console)?;
+            Setting { encoding: args.text.encoding, ..Setting::default() }
+        }
+        None => setting(args)?,
+    };
+    let found = check::run(&CheckFile::read(&file, args.text.encoding)?, &setting)?;
+    show(&found, args.format, console)?;
+    match found.findings.iter().find_map(|finding| Some((finding.heading.line, finding.verdict.errors.first()?))) {
         Some((line, error)) => bail!("{}:{line}: {error}", found.file),
         None if found.status() == Status::Passed => Ok(Outcome::Done),
         None => Ok(Outcome::Flawed),
+    }
+}
+
+fn init(file: &Path, inputs: Vec<PathBuf>, args: &Args, console: &Console) -> Result<()> {
+    let start = Start {
+        // The local release is written into the file, so later runs do not depend on the machine.
+        vm: options::resolve(&classes::spec_or_local(&args.vm, console)?.0, console)?,
+        inputs,
+        class_path: classes::split_class_path(&args.class_path),
+        packages: args.first.package.clone(),
+        exclude: args.first.exclude.clone(),
+        encoding: args.text.encoding,
+    };
+    check::init(file, start)?.iter().for_each(|note| console.note(note));
+    Ok(())
+}
+
+fn setting(args: &Args) -> Result<Setting> {
+    let (spec, jdk) = args.vm.spec_and_jdk()?;
+    Ok(Setting {
+        vm: Some(spec).filter(|spec| !spec.is_empty()),
+        jdk,
+        class_path: classes::split_class_path(&args.class_path),
+        maven_module: args.maven_module.clone(),
+        encoding: args.text.encoding,
+        update: args.update,
+    })
+}
+
+fn show(found: &Report, format: Format, console: &Console) -> std::io::Result<()> {
+    found.notes.iter().for_each(|note| console.note(note));
+    match format {
+        Format::Table => console.show(|out| report::table(out, console.log_width, found)),
+        Format::Json => console.emit(|out| report::json(out, found)),
+        Format::Junit => console.emit(|out| report::junit(out, found)),
+        Format::Markdown => console.emit(|out| report::markdown(out, found)),
+        Format::Github => console.emit(|out| report::github(out, found)),
     }
 }

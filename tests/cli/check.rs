@@ -1,11 +1,19 @@
 //! `oopscope check`.
 
+mod baseline;
+mod init;
+mod libraries;
+mod modules;
+mod unsettled;
+
 use serde_json::{Value, json};
 
 use crate::support::files::{Folder, class_file};
 use crate::support::{Run, oopscope, repo};
 
 const BIASED: &str = "05 08 00 19 da 7f 00 00";
+const OBJECT: &str = "java/lang/Object";
+const FORMATS: [&str; 5] = ["table", "json", "junit", "markdown", "github"];
 
 fn check(rules: &Value) -> Run {
     check_text(&rules.to_string())
@@ -81,6 +89,36 @@ fn header_rules_hold_and_fail() {
 }
 
 #[test]
+fn header_rules_know_the_bits_of_value_classes() {
+    const PREVIEW: &str = "28 --enable-preview";
+    let cases = [
+        (json!({"vm": PREVIEW, "word": "0x81", "expect": {"value_object": true, "flat_array": false}}), 0),
+        (json!({"vm": PREVIEW, "word": "0x1", "expect": {"value_object": true}}), 1),
+        (json!({"vm": PREVIEW, "word": "0x201", "expect": {"flat_array": true, "hash": null}}), 0),
+        (json!({"vm": PREVIEW, "word": "0x301", "expect": {"null_free_array": false}}), 1),
+        (json!({"vm": "21", "word": "0x201", "expect": {"flat_array": true}}), 1),
+        (json!({"vm": PREVIEW, "word": "0x101", "fields": {"state": "unlocked", "null_free_array": true}}), 0),
+        (json!({"vm": PREVIEW, "word": "0x101", "fields": {"state": "unlocked", "flat_array": true}}), 1),
+        (json!({"vm": "28", "word": "0x81", "fields": {"state": "unlocked", "value_object": true}}), 1),
+    ];
+    for (rule, code) in cases {
+        check(&json!({"headers": [rule]})).exits(code);
+    }
+}
+
+#[test]
+fn class_rules_see_flat_fields_under_preview() {
+    let source = "value record Point(int x) {} class Pin { Point at; }";
+    let folder = Folder::new();
+    let budget = |class: &str, bytes: u64| {
+        let rules = json!({"vms": ["28 --enable-preview"], "inputs": ["A.java"], "classes": [{"class": class, "max_size": bytes}]});
+        folder.write("A.java", source).write("oopscope.json", rules.to_string()).oopscope(&["check"])
+    };
+    budget("Pin", 16).exits(0);
+    budget("Integer[5]", 32).exits(1).prints("actual 56 bytes");
+}
+
+#[test]
 fn a_paste_is_held_header_by_header() {
     let folder = Folder::new();
     folder.write("rules/jol.txt", "0x0000000000000005 (biasable; age: 0)\n0x0000000000000009 (non-biasable; age: 1)\n");
@@ -100,6 +138,8 @@ fn encoding_rules_hold_and_fail() {
     encoding(json!([8, "23"]), json!({"hash_shift": 8, "hash_mask": "0x7fffffff", "age_mask_in_place": 120})).exits(0);
     encoding(json!(["23", "24"]), json!({"hash_shift": 8})).exits(1).prints("1 held, 1 failed");
     encoding(json!(["17 --bits 32"]), json!({"hash_shift": 7, "hash_bits": 25})).exits(0);
+    encoding(json!(["25", "28"]), json!({"unlocked_value": 1, "fast_locked_value": 0})).exits(0);
+    encoding(json!(["28"]), json!({"locked_value": 1})).exits(1).prints("expected 1, actual 0");
     encoding(json!(["21"]), json!({"epoch_shift": 8})).exits(1).prints("no such constant on this VM");
     encoding(json!(["21"]), json!({"hash_shfit": 8})).exits(2).says("the nearest is hash_shift");
 }
@@ -125,58 +165,16 @@ fn a_gate_does_not_pass_by_accident() {
         (r#"{"vms": ["17"], "encodings": [{"expect": {"age_shift": 9, "age_shift": 3}}]}"#, "duplicate"),
         (r#"{"encodings": [{"expect": {"age_shift": 3}}]}"#, "no VM is named"),
         (r#"{"vms": ["17 -XX:-UseCompresedOops"], "encodings": [{"expect": {"age_shift": 3}}]}"#, "did you mean"),
-        (r#"{"version": 2, "future": true}"#, "reads version 1"),
+        (r#"{"version": 3, "future": true}"#, "reads versions 1 to 2"),
+        (r#"{"inputs": ["A.java"], "baseline": {"file": "b", "fail_on": "grow"}}"#, "expected `growth` or `change`"),
+        (r#"{"inputs": ["A.java"], "baseline": {"file": "b", "package": ["a"]}}"#, "unknown field `package`"),
+        (r#"{"vms": ["17"], "inputs": ["*/target/classes"], "baseline": "b"}"#, "matches nothing"),
+        (r#"{"vms": ["17"], "classes": [{"class": "java.lang.Strin", "max_size": 99}]}"#, "java.lang.Strin"),
         ("{\n  // ours\n}", "oopscope.json:2:3: key must be a string; JSON has no comments"),
     ];
     for (rules, message) in cases {
         check_text(rules).exits(2).says(message);
     }
-}
-
-#[test]
-fn a_baseline_shows_what_grew_moved_came_and_went() {
-    let folder = Folder::new();
-    folder.write("oopscope.json", r#"{"vms": ["17", "8"], "inputs": ["A.java"], "baseline": "lock.json"}"#);
-    folder.write("A.java", "class A { byte b; } class Old {}").oopscope(&["check"]).exits(2).says("--update");
-    folder.oopscope(&["check", "--update"]).exits(0);
-    let recorded = folder.read("lock.json");
-    folder.write("A.java", "class Old {} class A { byte b; }").oopscope(&["check", "--update"]).exits(0);
-    assert_eq!(folder.read("lock.json"), recorded);
-
-    let changed = folder.write("A.java", "class A { byte b; int i; } class New {}").oopscope(&["check"]).exits(1);
-    let changed =
-        changed.prints("A: grew: expected 16 bytes, actual 24 bytes").prints("field b moved").prints("field i came");
-    changed.prints("New: came").prints("Old: went");
-    folder.write("A.java", "class A extends Missing {}").oopscope(&["check", "--update"]).exits(2).says("not written");
-    assert_eq!(folder.read("lock.json"), recorded);
-}
-
-#[test]
-fn an_update_overwrites_only_a_baseline_that_it_can_read() {
-    let folder = Folder::new();
-    folder
-        .write("A.java", "class A {}")
-        .write("oopscope.json", r#"{"vms": ["17"], "inputs": ["A.java"], "baseline": "kept"}"#);
-    for other in ["notes", r#"{"name": "package"}"#, r#"{"format": "oopscope-baseline", "version": 2}"#] {
-        folder.write("kept", other).oopscope(&["check", "--update"]).exits(2);
-        assert_eq!(folder.read("kept"), other);
-    }
-    folder.write("kept", "{\"format\": \"oopscope-baseline\",\n<<<<<<< HEAD").oopscope(&["check", "--update"]).exits(0);
-}
-
-#[test]
-fn init_writes_a_file_that_holds_and_never_overwrites() {
-    let folder = Folder::new();
-    folder.write("src/A.java", "class A { int x; } class B { class A { long y; } }").write("ci/keep", "");
-    folder.oopscope(&["check", "ci/rules.json", "--init", "src", "--jdk", "17"]).exits(0);
-    let written = folder.read("ci/rules.json");
-    assert_eq!(serde_json::from_str::<Value>(&written).unwrap()["inputs"], json!(["../src"]));
-    folder.oopscope(&["check", "ci/rules.json", "--init", "src", "--jdk", "8"]).exits(2).says("never overwrites");
-    assert_eq!(folder.read("ci/rules.json"), written);
-    folder
-        .write("src/A.java", "class A { int x, y; } class B { class A { long y; } }")
-        .oopscope(&["check", "ci/rules.json"])
-        .exits(1);
 }
 
 #[test]
@@ -196,4 +194,31 @@ fn every_format_fails_alike_and_keeps_names_as_text() {
         report("json").json()["results"][0]["failures"][0],
         json!({"subject": "=<a>&|%\n::b", "property": "size", "expected": "at most 8 bytes", "actual": "16 bytes"})
     );
+}
+
+#[test]
+fn a_file_from_windows_works_and_annotates_with_slashes() {
+    let folder = Folder::new();
+    let rules = json!({"vms": ["17"], "inputs": [r"src\A.java"], "classes": [{"class": "A", "max_size": 8}]});
+    folder.write("ci/src/A.java", "class A {}").write("ci/rules.json", rules.to_string());
+    let file = [".", "ci", "rules.json"].join(std::path::MAIN_SEPARATOR_STR);
+    folder.oopscope(&["check", &file, "--format", "github"]).exits(1).prints("::error file=ci/rules.json,line=1,");
+}
+
+#[test]
+fn one_missing_superclass_makes_one_message_however_many_rules_it_stops() {
+    let (folder, names) = (Folder::new(), (0..150).map(|number| format!("S{number}")));
+    for name in names.clone() {
+        folder.write(&format!("web/{name}.class"), class_file(name.as_str(), "javax/servlet/http/HttpServlet", &[]));
+    }
+    let budgets: Vec<Value> =
+        ["*".to_owned()].into_iter().chain(names).map(|name| json!({"class": name, "max_size": 16})).collect();
+    folder.write("oopscope.json", json!({"vms": [17, 21], "inputs": ["web"], "classes": budgets}).to_string());
+    for format in ["table", "markdown", "github"] {
+        let run = folder.oopscope(&["check", "--format", format]).exits(2).prints("S0 and 149 more");
+        let run = run.prints("also stops 301 other rules").prints("302 could not be checked").prints("--class-path");
+        assert_eq!((run.stdout.matches("HttpServlet").count(), run.stdout.contains("--java-home")), (1, false));
+    }
+    folder.write("lib/javax/servlet/http/HttpServlet.class", class_file("javax/servlet/http/HttpServlet", OBJECT, &[]));
+    folder.oopscope(&["check", "--class-path", "lib"]).exits(0);
 }

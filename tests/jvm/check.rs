@@ -1,11 +1,17 @@
-//! Encodings against each JDK's own `libjvm.so`.
+//! `check` with real JDKs, whose own libraries are the truth for encodings.
 
-use crate::support::files::Folder;
+use std::path::Path;
+
+use crate::support::files::{Folder, class_file};
 use crate::support::{Run, jdk};
 
 fn check(name: &str, expect: &str) -> Run {
+    check_at(&jdk(name), expect)
+}
+
+fn check_at(home: &Path, expect: &str) -> Run {
     let rules = format!(r#"{{"encodings": [{{"expect": {expect}}}]}}"#);
-    Folder::new().write("oopscope.json", rules).oopscope(&["check", "--java-home", jdk(name).to_str().unwrap()])
+    Folder::new().write("oopscope.json", rules).oopscope(&["check", "--java-home", home.to_str().unwrap()])
 }
 
 #[test]
@@ -14,7 +20,7 @@ fn an_upgrade_that_moves_the_hash_fails() {
     for name in ["11", "17", "21", "23"] {
         check(name, r#"{"hash_shift": 8}"#).exits(0);
     }
-    for name in ["24", "25"] {
+    for name in ["24", "25", "26", "27", "28"] {
         check(name, r#"{"hash_shift": 8}"#).exits(1).prints("libjvm.so").prints("expected 8, actual 11");
     }
 }
@@ -23,16 +29,54 @@ fn an_upgrade_that_moves_the_hash_fails() {
 #[test]
 #[ignore = "needs real JDKs"]
 fn the_model_agrees_with_every_library() {
-    for name in ["9", "11", "17", "17-i386", "20", "21", "22", "23", "24", "25"] {
-        check(name, r#"{"age_shift": 3, "lock_mask": "0x3"}"#).exits(0);
+    for name in ["9", "11", "17", "17-i386", "20", "21", "22", "23", "24", "25", "26", "27", "28"] {
+        let held = check(name, r#"{"age_shift": 3, "lock_mask": "0x3"}"#).exits(0);
+        assert!(!held.stdout.contains("model answers"), "{name}");
     }
 }
 
 #[test]
 #[ignore = "needs real JDKs"]
-fn what_the_library_cannot_tell_does_not_pass() {
-    check("8", r#"{"hash_shift": 8, "age_shift": 3}"#).exits(2).says("cannot tell");
-    check("17", r#"{"epoch_shift": 8}"#).exits(2).says("does not export");
+fn a_renamed_constant_is_read_under_either_name() {
+    for name in ["25", "27", "28"] {
+        check(name, r#"{"unlocked_value": 0, "fast_locked_value": 1}"#)
+            .exits(1)
+            .prints("libjvm.so: unlocked_value: expected 0, actual 1")
+            .prints("libjvm.so: fast_locked_value: expected 1, actual 0");
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn the_model_answers_what_the_library_cannot_tell() {
+    check("8", r#"{"hash_shift": 8, "age_shift": 3}"#).exits(0).prints("when it starts").prints("model answers");
+    check("17", r#"{"epoch_shift": 8}"#).exits(0).prints("does not export").prints("model answers");
+    check("17", r#"{"epoch_shift": 7}"#).exits(1).prints("model: epoch_shift: expected 7, actual 8");
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+#[cfg(target_os = "linux")]
+fn the_library_of_a_windows_jdk_is_read() {
+    let mut install = std::process::Command::new(crate::support::repo("scripts/install-tools"));
+    let tools = crate::support::output_of(install.args(["windows-21", "windows-24"]));
+    let home = |name: &str| Path::new(tools.trim()).join(name).join("Library/lib/jvm");
+    let held = check_at(&home("windows-21"), r#"{"hash_shift": 8}"#).exits(0);
+    assert!(!held.stdout.contains("model answers"));
+    check_at(&home("windows-24"), r#"{"hash_shift": 8}"#).exits(1).prints("jvm.dll: hash_shift: expected 8, actual 11");
+    check_at(&home("windows-24"), r#"{"hash_shift": 11}"#).exits(0);
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn init_refuses_a_superclass_that_only_the_given_jdk_has() {
+    let (folder, home) = (Folder::new(), jdk("17"));
+    folder.write("A.class", class_file("A", "com/sun/tools/javac/main/JavaCompiler", &[]));
+    folder.oopscope(&["layout", "A.class", "--java-home", home.to_str().unwrap()]).exits(0);
+    folder
+        .oopscope(&["check", "--init", "A.class", "--java-home", home.to_str().unwrap()])
+        .exits(2)
+        .says("not written");
 }
 
 #[test]
@@ -45,5 +89,6 @@ fn a_jdk_newer_than_the_model_has_its_encodings_read_and_nothing_else_vouched_fo
     let check = |rules: &str| folder.write("oopscope.json", rules).oopscope(&["check", "--java-home", "jdk"]);
     check(r#"{"encodings": [{"expect": {"hash_shift": 11}}]}"#).exits(0);
     check(r#"{"encodings": [{"expect": {"hash_shift": 8}}]}"#).exits(1);
+    check(r#"{"encodings": [{"expect": {"self_fwd_shift": 2}}]}"#).exits(2).says("not confirmed");
     check(r#"{"classes": [{"class": "java.lang.Object", "max_size": 16}]}"#).exits(2).says("only encodings");
 }

@@ -2,23 +2,21 @@
 
 use std::io::{self, Write};
 
-use super::words::{self, MOST_LINES};
+use super::words::{self, Shown};
 use crate::check::{Report, Status};
 use crate::report::text::printable;
 
 pub fn github(mut out: impl Write, report: &Report) -> io::Result<()> {
-    for finding in report.findings.iter().filter(|finding| finding.status() != Status::Passed) {
-        let title = words::title(finding);
-        let lines: Vec<String> =
-            [title.clone()].iter().chain(&words::details(finding, MOST_LINES)).map(|line| message(line)).collect();
-        writeln!(
-            out,
-            "::error file={},line={},title={}::{}",
-            property(&report.file),
-            finding.line,
-            property(&title),
-            lines.join("%0A")
-        )?;
+    // GitHub finds a file by its path in the repository, which has slashes on every system.
+    let file = property(report.file.replace('\\', "/").trim_start_matches("./"));
+    for Shown { finding, details } in words::shown(report).iter().filter(|shown| !shown.details.is_empty()) {
+        let level = if finding.status() == Status::Passed { "notice" } else { "error" };
+        let (title, line) = (words::title(finding), finding.heading.line);
+        let lines: Vec<String> = std::iter::once(&title).chain(details).map(|line| message(line)).collect();
+        writeln!(out, "::{level} file={file},line={line},title={}::{}", property(&title), lines.join("%0A"))?;
+    }
+    for note in &report.notes {
+        writeln!(out, "::notice file={file}::{}", message(note))?;
     }
     writeln!(out, "{}", words::summary(report))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::check::{Mismatch, Report, Status};
+use crate::check::{Heading, Mismatch, Obstacle, Report, Status};
 use crate::report::data;
 use crate::vm::Vm;
 
@@ -13,32 +13,35 @@ struct ReportJson<'a> {
     file: &'a str,
     status: Status,
     results: Vec<FindingJson<'a>>,
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
 struct FindingJson<'a> {
-    rule: &'a str,
-    line: usize,
-    topic: &'a str,
-    note: Option<&'a str>,
+    #[serde(flatten)]
+    heading: &'a Heading,
     vm: &'a Vm,
     status: Status,
     checked: usize,
     failures: &'a [Mismatch],
-    errors: &'a [String],
+    errors: &'a [Obstacle],
+    changes: &'a [Mismatch],
+    remarks: &'a [String],
 }
 
 pub fn json(out: impl Write, report: &Report) -> io::Result<()> {
     let results = report.findings.iter().map(|finding| FindingJson {
-        rule: &finding.rule,
-        line: finding.line,
-        topic: &finding.topic,
-        note: finding.note.as_deref(),
+        heading: &finding.heading,
         vm: &finding.vm,
         status: finding.status(),
         checked: finding.verdict.checked,
         failures: &finding.verdict.mismatches,
         errors: &finding.verdict.errors,
+        changes: &finding.verdict.changes,
+        remarks: &finding.verdict.remarks,
     });
-    data::json(out, &ReportJson { file: &report.file, status: report.status(), results: results.collect() })
+    data::json(
+        out,
+        &ReportJson { file: &report.file, status: report.status(), results: results.collect(), notes: &report.notes },
+    )
 }

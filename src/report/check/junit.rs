@@ -21,17 +21,24 @@ pub fn junit(mut out: impl Write, report: &Report) -> io::Result<()> {
             out,
             r#"    <testcase classname="oopscope" name="{}" file="{file}" line="{}""#,
             xml(&words::title(finding)),
-            finding.line
+            finding.heading.line
         )?;
-        let lines: Vec<String> = words::details(finding, usize::MAX).iter().map(|line| xml(line)).collect();
+        let lines: Vec<String> = words::all_details(finding).iter().map(|line| xml(line)).collect();
         let element = if finding.status() == Status::Error { "error" } else { "failure" };
         match lines.first() {
             None => writeln!(out, "/>")?,
+            Some(_) if finding.status() == Status::Passed => {
+                writeln!(out, ">\n      <system-out>{}</system-out>\n    </testcase>", lines.join("\n"))?;
+            }
             Some(first) => {
-                let body = format!("{file}:{}\n{}", finding.line, lines.join("\n"));
+                let body = format!("{file}:{}\n{}", finding.heading.line, lines.join("\n"));
                 writeln!(out, ">\n      <{element} message=\"{first}\">{body}</{element}>\n    </testcase>")?;
             }
         }
+    }
+    if !report.notes.is_empty() {
+        let notes: Vec<String> = report.notes.iter().map(|note| xml(note)).collect();
+        writeln!(out, "    <system-out>{}</system-out>", notes.join("\n"))?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
 }

@@ -2,27 +2,27 @@
 
 use std::io::{self, Write};
 
-use super::words::{self, MOST_LINES};
+use super::words::{self, Shown};
 use crate::check::{Report, Status};
 use crate::report::text::printable;
 
 pub fn markdown(mut out: impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "### oopscope check\n\n{}\n", words::summary(report))?;
     writeln!(out, "| Result | Place | Rule | Details |\n|---|---|---|---|")?;
-    for finding in &report.findings {
+    for Shown { finding, details } in words::shown(report) {
         let status = words::status(finding.status());
         let status = if finding.status() == Status::Passed { status.to_owned() } else { format!("**{status}**") };
-        let details: Vec<String> = words::details(finding, MOST_LINES).iter().map(|line| escape(line)).collect();
+        let details: Vec<String> = details.iter().map(|line| escape(line)).collect();
         writeln!(
             out,
             "| {status} | {}:{} | {} | {} |",
             escape(&report.file),
-            finding.line,
+            finding.heading.line,
             escape(&words::title(finding)),
             details.join("<br>")
         )?;
     }
-    Ok(())
+    report.notes.iter().try_for_each(|note| writeln!(out, "\nNote: {}", escape(note)))
 }
 
 /// Keeps `text` from being read as markup, HTML, mathematics or a mention, within a table cell.

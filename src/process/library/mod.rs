@@ -1,14 +1,17 @@
-//! The mark word constants that a JDK's `libjvm.so` exports, read from the file alone.
+//! The mark word constants that a JDK's `libjvm.so` or `jvm.dll` exports, read from the file alone.
+
+mod elf;
+mod pe;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use byteorder::{ByteOrder, LittleEndian};
-use foldhash::HashMap;
-use goblin::elf::program_header::PT_LOAD;
-use goblin::elf::{Elf, header};
+use goblin::elf::header::ELFDATA2MSB;
 
 use crate::input::{self, ReadError};
+
+pub(super) use elf::Image;
 
 /// The C++ class of the mark word: `markOopDesc` up to JDK 13.
 const MARK_CLASSES: [&str; 2] = ["markWord::", "markOopDesc::"];
@@ -19,10 +22,18 @@ const MAX_ENTRIES: u64 = 100_000;
 /// Why a JDK's constants cannot be read from its files.
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
-    #[error("{} has no libjvm.so; give the folder that holds bin/java", .0.display())]
+    /// The folder has no VM library.
+    #[error("{} has no libjvm.so, jvm.dll or libjvm.dylib; give the folder that holds bin/java", .0.display())]
     NotFound(PathBuf),
+    /// The library is damaged, or not HotSpot's.
     #[error("cannot read HotSpot's constants from {}: {cause}", path.display())]
-    Unsupported { path: PathBuf, cause: String },
+    Unsupported {
+        /// The library.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The library cannot be opened.
     #[error(transparent)]
     Read(#[from] ReadError),
 }
@@ -30,22 +41,31 @@ pub enum LibraryError {
 /// What the file says of one constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constant {
+    /// Its value.
     Value(u64),
-    /// This JDK has no constant of that name.
+    /// This JDK exports no constant of that name.
     NotExported,
     /// The VM fills it in when it starts, so the file cannot tell.
     SetAtStartup,
+    /// The library is of this kind, whose constants are not read.
+    Unread(&'static str),
 }
 
-/// The mark word constants of one `libjvm.so`, by bare name: `hash_shift`, `age_bits`.
+/// The mark word constants of one VM library, by bare name: `hash_shift`, `age_bits`.
 #[derive(Debug)]
 pub struct MarkConstants {
+    /// The file.
     pub library: PathBuf,
     values: BTreeMap<String, u64>,
+    unread_kind: Option<&'static str>,
 }
 
 impl MarkConstants {
+    /// What the file says of the constant with this bare name.
     pub fn get(&self, name: &str) -> Constant {
+        if let Some(kind) = self.unread_kind {
+            return Constant::Unread(kind);
+        }
         // No VM has zero lock bits. Where the file says so, as JDK 8's does, a zero is a blank.
         let has_blanks = self.values.get("lock_bits").is_none_or(|&bits| bits == 0);
         match self.values.get(name) {
@@ -60,14 +80,20 @@ impl MarkConstants {
 /// Reads the constants of the JDK or JRE at `home`, which may be of any release.
 pub fn mark_constants(home: &Path) -> Result<MarkConstants, LibraryError> {
     let library = find_library(home)?;
-    let values = read_constants(&input::read(&library)?);
+    let bytes = input::read(&library)?;
+    let unread_kind = unread_kind(&bytes);
+    let values = match unread_kind {
+        Some(_) => Ok(BTreeMap::new()),
+        None if bytes.starts_with(b"MZ") => pe::Image::parse(&bytes).and_then(|image| read_constants(&image)),
+        None => Image::parse(&bytes).and_then(|image| read_constants(&image)),
+    };
     match values {
-        Ok(values) => Ok(MarkConstants { library, values }),
+        Ok(values) => Ok(MarkConstants { library, values, unread_kind }),
         Err(cause) => Err(LibraryError::Unsupported { path: library, cause }),
     }
 }
 
-/// The VM library under `home`: in `lib/server`, or on JDK 8 in `jre/lib/ARCH/server`.
+/// The VM library under `home`: in `lib/server` or `bin/server`, or on JDK 8 in `jre/lib/ARCH/server`.
 pub(super) fn find_library(home: &Path) -> Result<PathBuf, LibraryError> {
     let mut folders: Vec<PathBuf> = ["lib", "jre/lib", "bin", "jre/bin"].map(|folder| home.join(folder)).into();
     let mut by_processor: Vec<PathBuf> =
@@ -83,12 +109,46 @@ pub(super) fn find_library(home: &Path) -> Result<PathBuf, LibraryError> {
         .ok_or_else(|| LibraryError::NotFound(home.to_owned()))
 }
 
-fn read_constants(bytes: &[u8]) -> Result<BTreeMap<String, u64>, String> {
-    let image = Image::parse(bytes)?;
+/// A library as it would be if it were loaded at address 0.
+trait Loaded {
+    fn word_size(&self) -> u64;
+
+    /// Where C puts a 64-bit member that follows a pointer.
+    fn long_alignment(&self) -> u64;
+
+    /// The address of an exported variable.
+    fn symbol(&self, name: &str) -> Option<u64>;
+
+    /// The file's bytes from `address` to the end of its segment.
+    fn rest(&self, address: u64) -> Option<&[u8]>;
+
+    /// The address that is stored at `address`, unless it is null.
+    fn pointer(&self, address: u64) -> Option<u64>;
+
+    fn number(&self, address: u64, size: u64) -> Option<u64> {
+        let bytes = self.rest(address)?.get(..size as usize)?;
+        Some(LittleEndian::read_uint(bytes, bytes.len()))
+    }
+
+    fn text(&self, address: u64) -> Option<&str> {
+        std::ffi::CStr::from_bytes_until_nul(self.rest(address)?).ok()?.to_str().ok()
+    }
+}
+
+/// The kinds of library whose constants are not read.
+fn unread_kind(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x7f, b'E', b'L', b'F', _, ELFDATA2MSB, ..] => Some("a big-endian library"),
+        // Its tables are filled in when it is loaded.
+        [0xcf | 0xce, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => Some("a macOS library"),
+        _ => None,
+    }
+}
+
+fn read_constants(image: &dyn Loaded) -> Result<BTreeMap<String, u64>, String> {
     let word = image.word_size();
     // The VM states these offsets only once it runs, so they are the C layout of `{char*, value}`.
-    let long_offset = if image.elf.header.e_machine == header::EM_386 { word } else { 8 };
-    let tables = [("gHotSpotVMIntConstants", word, 4), ("gHotSpotVMLongConstants", long_offset, 8)];
+    let tables = [("gHotSpotVMIntConstants", word, 4), ("gHotSpotVMLongConstants", image.long_alignment(), 8)];
 
     let mut values = BTreeMap::new();
     for (symbol, value_offset, value_size) in tables {
@@ -106,63 +166,6 @@ fn read_constants(bytes: &[u8]) -> Result<BTreeMap<String, u64>, String> {
     Ok(values)
 }
 
-/// A shared library as it would be if it were loaded at address 0.
-pub(super) struct Image<'a> {
-    bytes: &'a [u8],
-    pub(super) elf: Elf<'a>,
-    /// The pointers that relative relocations supply. REL and RELR keep theirs in place.
-    relocated: HashMap<u64, u64>,
-}
-
-impl<'a> Image<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self, String> {
-        let foreign = match bytes {
-            [0x7f, b'E', b'L', b'F', _, header::ELFDATA2MSB, ..] => Some("a big-endian"),
-            [b'M', b'Z', ..] => Some("a Windows (PE)"),
-            [0xcf | 0xce, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => Some("a macOS (Mach-O)"),
-            _ => None,
-        };
-        if let Some(kind) = foreign {
-            return Err(format!("it is {kind} library, and only little-endian ELF is read"));
-        }
-        let elf = Elf::parse(bytes).map_err(|error| format!("it is not a whole ELF library ({error})"))?;
-        let relative = elf.dynrelas.iter().filter(|relocation| relocation.r_sym == 0);
-        let relocated = relative.filter_map(|it| Some((it.r_offset, it.r_addend? as u64))).collect();
-        Ok(Self { bytes, elf, relocated })
-    }
-
-    fn word_size(&self) -> u64 {
-        if self.elf.is_64 { 8 } else { 4 }
-    }
-
-    fn symbol(&self, name: &str) -> Option<u64> {
-        let mut symbols = self.elf.dynsyms.iter().filter(|symbol| symbol.st_value != 0);
-        symbols.find(|symbol| self.elf.dynstrtab.get_at(symbol.st_name) == Some(name)).map(|symbol| symbol.st_value)
-    }
-
-    /// The file's bytes from `address` to the end of its segment.
-    fn rest(&self, address: u64) -> Option<&'a [u8]> {
-        self.elf.program_headers.iter().filter(|segment| segment.p_type == PT_LOAD).find_map(|segment| {
-            let within = address.checked_sub(segment.p_vaddr).filter(|&within| within < segment.p_filesz)?;
-            self.bytes.get(segment.file_range())?.get(usize::try_from(within).ok()?..)
-        })
-    }
-
-    fn number(&self, address: u64, size: u64) -> Option<u64> {
-        let bytes = self.rest(address)?.get(..size as usize)?;
-        Some(LittleEndian::read_uint(bytes, bytes.len()))
-    }
-
-    pub(super) fn pointer(&self, address: u64) -> Option<u64> {
-        let pointer = self.relocated.get(&address).copied().or_else(|| self.number(address, self.word_size()));
-        pointer.filter(|&pointer| pointer != 0)
-    }
-
-    fn text(&self, address: u64) -> Option<&'a str> {
-        std::ffi::CStr::from_bytes_until_nul(self.rest(address)?).ok()?.to_str().ok()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -177,8 +180,7 @@ mod tests {
 
     #[test]
     fn names_the_libraries_that_it_cannot_read() {
-        assert!(refusal("lib/server/libjvm.dylib", b"\xcf\xfa\xed\xfe").contains("Mach-O"));
-        assert!(refusal("bin/server/jvm.dll", b"MZ").contains("Windows"));
+        assert!(refusal("bin/server/jvm.dll", b"MZ").contains("not a whole Windows library"));
         assert!(refusal("jre/lib/amd64/server/libjvm.so", b"\x7fELF\x02\x01").contains("not a whole ELF"));
         assert!(refusal("lib/modules", b"").contains("has no libjvm.so"));
     }
@@ -188,6 +190,7 @@ mod tests {
         let constants = |lock_bits| MarkConstants {
             library: PathBuf::new(),
             values: [("lock_bits".to_owned(), lock_bits), ("lock_shift".to_owned(), 0)].into(),
+            unread_kind: None,
         };
         assert_eq!(constants(2).get("lock_shift"), Constant::Value(0));
         assert_eq!(constants(0).get("lock_shift"), Constant::SetAtStartup);
