@@ -1,7 +1,7 @@
 //! `oopscope heap`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -10,8 +10,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::options::{self, VmOptions};
 use super::{Console, Outcome};
-use crate::heap::{Census, Dump, DumpError, Duplicates, Histogram, Inventory, Order, Reach};
-use crate::report::heap::{self as report, HeapReport};
+use crate::heap::{Dump, DumpError, Duplicates, Growth, Histogram, Inventory, Order, Reach};
+use crate::input::STDIN;
+use crate::report::heap::{self as report, HeapReport, Since};
 use crate::report::text::printable;
 use crate::shape::ClassPattern;
 use crate::suggest;
@@ -22,8 +23,15 @@ Examples:
   oopscope heap app.hprof
   oopscope heap app.hprof.gz --class 'com.acme.*' --sort padding
   oopscope heap app.hprof --vm '25 -XX:+UseCompactObjectHeaders'
+  oopscope heap app.hprof --modes
+  oopscope heap later.hprof --since earlier.hprof
   oopscope heap app.hprof --duplicates
   oopscope heap app.hprof --footprint com.acme.Order";
+
+/// The headings of `--help`.
+const QUESTIONS: &str = "Questions (with none, the bytes of each class)";
+const PROJECTIONS: &str = "On other VMs";
+const ROWS: &str = "Choosing rows";
 
 const TABLE_ROWS: usize = 20;
 /// A run that is over sooner shows no progress bar.
@@ -33,36 +41,48 @@ const PATIENCE: Duration = Duration::from_millis(400);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// An HPROF file, plain or gzipped; - is standard input
+    /// An HPROF file: plain, gzip, zstd, xz or zip; - is standard input
     dump: PathBuf,
-
-    /// Project the heap onto this VM; with no release, onto the dump's VM with these flags (repeatable)
-    #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true)]
-    projections: Vec<VmSpec>,
-
-    /// Find equal strings, arrays and boxes; this prints some of the heap's contents
-    #[arg(long)]
-    duplicates: bool,
-
-    /// Count only what the instances of this class reach; * and ? are wildcards (repeatable)
-    #[arg(long, value_name = "CLASS")]
-    footprint: Vec<ClassPattern>,
-
-    /// Show only these classes; * and ? are wildcards (repeatable)
-    #[arg(long = "class", value_name = "PATTERN")]
-    classes: Vec<ClassPattern>,
-
-    /// What to order rows by
-    #[arg(long, value_name = "KEY", default_value = "bytes")]
-    sort: SortKey,
-
-    /// Show only the first N rows, or all for 0 (by default 20 in a table, else all)
-    #[arg(long, value_name = "N")]
-    top: Option<usize>,
 
     /// The output format
     #[arg(long, default_value = "table")]
     format: Format,
+
+    /// Show what grew since this earlier dump, by class
+    #[arg(long, value_name = "OLDER", help_heading = QUESTIONS, conflicts_with_all = ["duplicates", "footprint"])]
+    since: Option<PathBuf>,
+
+    /// Find objects with equal contents; this prints some of the heap's contents
+    #[arg(long, help_heading = QUESTIONS)]
+    duplicates: bool,
+
+    /// Count only what the instances of this class reach; * and ? are wildcards (repeatable)
+    #[arg(long, value_name = "CLASS", help_heading = QUESTIONS)]
+    footprint: Vec<ClassPattern>,
+
+    /// Project the heap onto this VM; with no release, onto the dump's VM with these flags (repeatable)
+    #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true, help_heading = PROJECTIONS)]
+    projections: Vec<VmSpec>,
+
+    /// Project it onto the usual modes: with and without compressed oops and compact headers, JDK 8, 32-bit
+    #[arg(long, help_heading = PROJECTIONS)]
+    modes: bool,
+
+    /// Show only these classes; * and ? are wildcards (repeatable)
+    #[arg(long = "class", value_name = "PATTERN", help_heading = ROWS)]
+    classes: Vec<ClassPattern>,
+
+    /// Make one row of the classes that several loaders have under one name
+    #[arg(long, help_heading = ROWS)]
+    merge_loaders: bool,
+
+    /// What to order rows by
+    #[arg(long, value_name = "KEY", default_value = "bytes", help_heading = ROWS)]
+    sort: SortKey,
+
+    /// Show only the first N rows, or all for 0 (by default 20 in a table, else all)
+    #[arg(long, value_name = "N", help_heading = ROWS)]
+    top: Option<usize>,
 
     #[command(flatten)]
     vm: VmOptions,
@@ -97,15 +117,48 @@ impl Args {
             SortKey::Header => Order::Header,
             SortKey::Data => Order::Data,
             SortKey::Padding => Order::Padding,
-            SortKey::Change if self.projections.is_empty() => bail!("'--sort change' needs a --vm to compare with"),
+            SortKey::Change if self.projections.is_empty() && !self.modes && self.since.is_none() => {
+                bail!("'--sort change' needs a --vm or --since to compare with")
+            }
             SortKey::Change => Order::Change,
             SortKey::Name => Order::Name,
         };
-        let only_duplicates = self.duplicates && self.footprint.is_empty() && self.projections.is_empty();
-        if only_duplicates && matches!(order, Order::Header | Order::Data | Order::Padding) {
+        if self.asks_only_for_duplicates() && !matches!(order, Order::Bytes | Order::Instances | Order::Name) {
             bail!("duplicates are sorted by bytes, instances or name");
         }
         Ok(order)
+    }
+
+    fn asks_only_for_duplicates(&self) -> bool {
+        self.duplicates && self.footprint.is_empty()
+    }
+
+    /// Refuses what makes no sense together, and whatever else can be refused before a long read.
+    fn check(&self) -> Result<()> {
+        if self.format == Format::Csv && self.duplicates && !self.asks_only_for_duplicates() {
+            bail!("CSV holds one table; ask for --duplicates by itself, or use '--format json'");
+        }
+        if self.merge_loaders && self.asks_only_for_duplicates() {
+            bail!("objects of different loaders' classes are never duplicates; leave out --merge-loaders");
+        }
+        if self.since.as_ref() == Some(&self.dump) && self.dump == Path::new(STDIN) {
+            bail!("standard input can give only one of the two dumps; give the other as a file");
+        }
+        let standing_alone = self.projections.iter().filter(|spec| spec.release.is_some());
+        Ok(standing_alone.map(VmSpec::resolve).try_for_each(|vm| vm.map(drop))?)
+    }
+
+    /// Merges, filters, sorts and cuts the rows as the options say.
+    fn select(&self, histogram: &mut Histogram) -> Result<()> {
+        if self.merge_loaders {
+            histogram.merge_loaders();
+        }
+        histogram.select(|name| self.wants(name), self.order()?, self.top());
+        Ok(())
+    }
+
+    fn wants(&self, class: &str) -> bool {
+        ClassPattern::selects(&self.classes, class)
     }
 
     fn top(&self) -> usize {
@@ -123,31 +176,36 @@ impl Args {
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let (named, order, top) = (args.vm.spec()?, args.order()?, args.top());
-    if args.format == Format::Csv && args.duplicates && !(args.footprint.is_empty() && args.projections.is_empty()) {
-        bail!("CSV holds one table; ask for --duplicates by itself, or use '--format json'");
-    }
-    // A VM that stands alone can be refused before a long read.
-    args.projections.iter().filter(|spec| spec.release.is_some()).try_for_each(|spec| spec.resolve().map(drop))?;
-    let mut dump = open(args)?;
-    let bar = show_progress(&mut dump, args.passes());
+    args.check()?;
+    let mut dump = open(&args.dump, args.passes())?;
+    let mut older = args.since.as_deref().map(|path| open(path, 1)).transpose()?;
+    let bar = show_progress([(&mut dump, args.passes())].into_iter().chain(older.as_mut().map(|older| (older, 1))));
 
-    let inventory = Inventory::new(Census::take(&mut dump)?, &named)?;
+    let inventory = Inventory::read(&mut dump, &named)?;
     let projections = bar.suspend(|| {
         report::notes(&inventory).iter().for_each(|note| console.note(printable(note)));
-        args.projections.iter().map(|spec| projection(spec, &inventory, console)).collect::<Result<Vec<_>>>()
+        projections(args, &inventory, console)
     })?;
-    let wanted = |name: &str| ClassPattern::selects(&args.classes, name);
-    let mut histogram = inventory.histogram(&projections);
-    histogram.select(wanted, order, top);
+    let mut histogram = inventory.classes_on(&projections)?;
+    let mut earlier = None;
+    if let Some(older) = &mut older {
+        let before = Inventory::read(older, &named)?;
+        bar.suspend(|| note_older(older.name(), &before, &inventory, console));
+        let mut growth = Growth::between(before.classes_on(&projections)?, histogram);
+        growth.select(|name| args.wants(name), order, top);
+        (histogram, earlier) = (growth.now, Some((older.name(), before, growth.before)));
+    } else {
+        args.select(&mut histogram)?;
+    }
     let mut reach = None;
     if !args.footprint.is_empty() {
         check_roots(&args.footprint, &inventory)?;
         let found =
             Reach::find(&mut dump, &inventory, |name| ClassPattern::selects(&args.footprint, name), &projections)?;
-        reach.insert(found).histogram.select(wanted, order, top);
+        args.select(&mut reach.insert(found).histogram)?;
     }
-    let duplicates =
-        args.duplicates.then(|| Duplicates::find(&mut dump, &inventory, wanted, order, top)).transpose()?;
+    let find_duplicates = || Duplicates::find(&mut dump, &inventory, &projections, |name| args.wants(name), order, top);
+    let duplicates = args.duplicates.then(find_duplicates).transpose()?;
     bar.finish_and_clear();
 
     note_oversized(&histogram, &projections, console);
@@ -157,38 +215,56 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         console.note("--class matches no class that has objects here; a pattern is a whole name, with * and ?");
     }
     let (reach, duplicates) = (reach.as_ref(), duplicates.as_ref());
-    let found =
-        HeapReport { inventory: &inventory, projections: &projections, histogram: &histogram, reach, duplicates };
+    let since = earlier.as_ref().map(|(name, inventory, histogram)| Since { name, inventory, histogram });
+    let found = HeapReport {
+        inventory: &inventory,
+        projections: &projections,
+        histogram: &histogram,
+        since,
+        reach,
+        duplicates,
+    };
     match args.format {
         Format::Table => console.show(|out| report::table(out, &found, console.width))?,
         Format::Json => console.emit(|out| report::json(out, &found))?,
         Format::Csv => console.emit(|out| report::csv(out, &found))?,
     }
-    for shortfall in &inventory.shortfalls {
-        console.error(format_args!("{}: {}; the result is partial", dump.name(), report::shortfall(shortfall)));
-    }
-    Ok(if inventory.shortfalls.is_empty() { Outcome::Done } else { Outcome::Flawed })
+    let dumps = [(dump.name(), &inventory)].into_iter().chain(since.map(|since| (since.name, since.inventory)));
+    Ok(outcome(dumps, console))
 }
 
-fn open(args: &Args) -> Result<Dump> {
-    if args.dump.as_os_str() == crate::input::STDIN && io::stdin().is_terminal() {
+/// Says what each dump's figures lack.
+fn outcome<'a>(dumps: impl Iterator<Item = (&'a str, &'a Inventory)>, console: &Console) -> Outcome {
+    let mut outcome = Outcome::Done;
+    for (name, inventory) in dumps {
+        for shortfall in inventory.shortfalls() {
+            console.error(format_args!("{name}: {}; the result is partial", report::shortfall(shortfall)));
+            outcome = Outcome::Flawed;
+        }
+    }
+    outcome
+}
+
+fn open(path: &Path, passes: u64) -> Result<Dump> {
+    if path == Path::new(STDIN) && io::stdin().is_terminal() {
         bail!("standard input is a terminal; give the dump's path, or pipe the dump in");
     }
-    let dump = Dump::open(&args.dump)?;
-    if args.passes() > 1 && dump.length().is_none() {
+    let dump = Dump::open(path)?;
+    if passes > 1 && dump.length().is_none() {
         bail!(DumpError::NotRewindable { name: dump.name().to_owned() });
     }
     Ok(dump)
 }
 
-/// The bar draws on standard error, and only if that is a terminal.
-fn show_progress(dump: &mut Dump, passes: u64) -> ProgressBar {
-    let length = dump.length().map(|length| length * passes);
+/// Takes each dump with how often it is read. The bar draws on standard error, if that is a terminal.
+fn show_progress<'a>(dumps: impl Iterator<Item = (&'a mut Dump, u64)>) -> ProgressBar {
+    let dumps: Vec<_> = dumps.collect();
+    let length: Option<u64> = dumps.iter().map(|(dump, passes)| Some(dump.length()? * passes)).sum();
     let template = if length.is_some() { "reading {wide_bar} {percent:>3}%, {eta} left" } else { "reading {bytes}" };
     let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden())
         .with_style(ProgressStyle::with_template(template).expect("a valid template"))
         .with_finish(ProgressFinish::AndClear);
-    if io::stderr().is_terminal() {
+    for (dump, _) in dumps.into_iter().filter(|_| io::stderr().is_terminal()) {
         let bar = bar.clone();
         dump.on_progress(move |bytes| {
             if bar.is_hidden() && bar.elapsed() > PATIENCE {
@@ -200,17 +276,41 @@ fn show_progress(dump: &mut Dump, passes: u64) -> ProgressBar {
     bar
 }
 
+fn projections(args: &Args, inventory: &Inventory, console: &Console) -> Result<Vec<Vm>> {
+    let mut vms =
+        args.projections.iter().map(|spec| projection(spec, inventory, console)).collect::<Result<Vec<_>>>()?;
+    let modes = if args.modes { inventory.usual_modes() } else { Vec::new() };
+    vms.extend(modes.into_iter().filter(|mode| !vms.contains(mode)).collect::<Vec<_>>());
+    let from = inventory.vm.release;
+    match vms.iter().filter(|vm| vm.release != from).collect::<Vec<_>>()[..] {
+        [] => {}
+        [vm] => {
+            let to = vm.release;
+            console
+                .note(format_args!("'{vm}' applies JDK {to}'s layout rules to the classes and objects of JDK {from}"));
+        }
+        _ => console
+            .note(format_args!("other releases apply their layout rules to the classes and objects of JDK {from}")),
+    }
+    Ok(vms)
+}
+
 fn projection(spec: &VmSpec, inventory: &Inventory, console: &Console) -> Result<Vm> {
     let whole = inventory.projection(spec);
     if let Err(error @ VmError::NotInRelease { .. }) = whole.resolve() {
         return Err(error).context("a --vm that names no release means the dump's; name one, as in --vm '25 -XX:...'");
     }
-    let vm = options::resolve(&whole, console)?;
-    if vm.release != inventory.vm.release {
-        let (from, to) = (inventory.vm.release, vm.release);
-        console.note(format_args!("'{vm}' applies JDK {to}'s layout rules to the classes and objects of JDK {from}"));
+    options::resolve(&whole, console)
+}
+
+fn note_older(name: &str, older: &Inventory, newer: &Inventory, console: &Console) {
+    report::notes(older).iter().for_each(|note| console.note(printable(&format!("{name}: {note}"))));
+    if older.vm != newer.vm {
+        console.note(format_args!("{name} is from '{}', so a class may change in bytes for that alone", older.vm));
     }
-    Ok(vm)
+    if older.is_later_than(newer) {
+        console.note(format_args!("{name} was taken after the other dump; --since takes the earlier one"));
+    }
 }
 
 fn note_oversized(histogram: &Histogram, projections: &[Vm], console: &Console) {

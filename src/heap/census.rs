@@ -1,38 +1,151 @@
 //! The first pass over a dump, which is all that a histogram needs.
 
+use super::blanking::Texts;
 use super::class_table::ClassTable;
+use super::referents::{Referents, Unreferenced};
 use super::tally::Tally;
+use super::values::{FlatIds, ValueWatch};
 use super::version::VersionWatch;
-use crate::hprof::{Array, ClassDump, Dump, DumpError, Id, Limit, Pass, Visitor};
+use crate::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Pass, Root, Visitor, number};
+use crate::shape::ValueKind;
+use crate::vm::Release;
+use crate::vm::dumps::PREVIEW_ENABLED;
 
 /// HotSpot cuts an array short where its record would outgrow a 32-bit length.
 const CLIPPED_FROM: u64 = u32::MAX as u64 - 64;
 
-/// A dump's classes, and how many objects each has. Its size does not depend on their number.
-pub struct Census {
+pub(super) const ALIGNMENTS: std::ops::RangeInclusive<u64> = 8..=256;
+
+/// Every program drops arrays of text all the time, and the VM holds none by itself. So if this
+/// many have nothing referring to them, the dump was taken without a collection.
+const SIGNS_OF_GARBAGE: usize = 8;
+const TEXT_ARRAYS_WATCHED: usize = 1 << 16;
+
+/// A dump's classes, and how many objects each has.
+pub(crate) struct Census {
     pub(super) table: ClassTable,
     pub(super) tally: Tally,
     pub(super) version: VersionWatch,
     pub(super) pass: Pass,
     /// How many arrays were too long for the format.
     pub(super) clipped_arrays: u64,
+    /// The `int[]` that nothing refers to, with their lengths.
+    pub(super) int_arrays: Unreferenced<u32>,
+    pub(super) texts: Texts,
+    /// Only for a VM with preview features.
+    pub(super) values: Option<ValueWatch>,
+    text_arrays: Unreferenced<()>,
+    referents: Referents,
+    /// Where an instance's record holds references, by the tally's number for its class.
+    reference_offsets: Vec<Option<Box<[usize]>>>,
+    has_roots: bool,
 }
 
 impl Census {
-    pub fn take(dump: &mut Dump) -> Result<Self, DumpError> {
+    pub(super) fn take(dump: &mut Dump) -> Result<Self, DumpError> {
         let mut census = Self {
             table: ClassTable::default(),
             tally: Tally::new(0),
             version: VersionWatch::default(),
             pass: Pass::default(),
             clipped_arrays: 0,
+            int_arrays: Unreferenced::all(),
+            texts: Texts::default(),
+            values: None,
+            text_arrays: Unreferenced::latest(TEXT_ARRAYS_WATCHED),
+            referents: Referents::default(),
+            reference_offsets: Vec::new(),
+            has_roots: false,
         };
         census.pass = dump.scan(&mut census)?;
+        census.settle_references();
         let is_empty = census.tally.objects() == 0 && census.table.classes().is_empty();
         match census.pass.flaw.clone().filter(|flaw| is_empty && flaw.damage.is_some()) {
             Some(flaw) => Err(DumpError::Unreadable { name: dump.name().to_owned(), flaw }),
             None => Ok(census),
         }
+    }
+
+    /// Weeds the lists for the last time, and frees the bits.
+    fn settle_references(&mut self) {
+        let referents = std::mem::take(&mut self.referents);
+        self.referents.is_incomplete = referents.is_incomplete;
+        self.int_arrays.weed(&referents);
+        self.text_arrays.weed(&referents);
+        if let Some(values) = &mut self.values {
+            values.finish(&referents);
+            values.plain_arrays.iter().for_each(|&array| self.tally.remove_array(array));
+        }
+    }
+
+    /// Whether an object with no reference in the dump had none in the VM.
+    pub(super) fn has_all_references(&self) -> bool {
+        self.has_roots && self.pass.flaw.is_none() && self.clipped_arrays == 0 && !self.referents.is_incomplete
+    }
+
+    pub(super) fn has_garbage(&self) -> bool {
+        self.text_arrays.objects().len() >= SIGNS_OF_GARBAGE
+    }
+
+    /// On earlier releases `--enable-preview` changes no object.
+    pub(super) fn settle_values(&mut self, release: Release) {
+        self.values.take_if(|_| !release.has_flat_values_in_preview());
+    }
+
+    /// The arrays that hold objects though `new` would make them flat.
+    pub(super) fn plain_arrays(&self) -> &[Array] {
+        self.values.as_ref().map_or(&[], |values| &values.plain_arrays)
+    }
+
+    /// The greatest power of two that divides every id; `None` if the ids are no addresses.
+    pub(super) fn id_multiple(&self) -> Option<u64> {
+        let bits = self.tally.mirrors.iter().fold(self.tally.address_bits, |bits, id| bits | id);
+        Some(bits & bits.wrapping_neg()).filter(|bytes| ALIGNMENTS.contains(bytes))
+    }
+
+    #[inline(always)]
+    fn note_references(&mut self, class_number: usize, class: Id, values: &[u8]) {
+        let Some(Some(offsets)) = self.reference_offsets.get(class_number) else {
+            return self.note_first_references(class_number, class, values);
+        };
+        let is_wide = self.pass.id_size == 8;
+        for &at in offsets {
+            let target = if is_wide { values.get(at..at + 8).map(number) } else { values.get(at..at + 4).map(number) };
+            self.referents.add(target.unwrap_or(0));
+        }
+    }
+
+    #[cold]
+    fn note_first_references(&mut self, class_number: usize, class: Id, values: &[u8]) {
+        let fields = self.table.reference_fields(class, self.pass.id_size, values.len());
+        self.referents.is_incomplete |= fields.is_none();
+        self.reference_offsets.resize(self.reference_offsets.len().max(class_number + 1), None);
+        self.reference_offsets[class_number] = Some(fields.iter().flatten().map(|field| field.offset).collect());
+        self.note_references(class_number, class, values);
+    }
+
+    #[inline(always)]
+    fn note_elements(&mut self, array: Array, values: &[u8]) {
+        match self.pass.id_size {
+            8 => values.as_chunks().0.iter().for_each(|&id| self.referents.add(u64::from_be_bytes(id))),
+            _ => values.as_chunks().0.iter().for_each(|&id| self.referents.add(u32::from_be_bytes(id).into())),
+        }
+        if let Some(watch) = &mut self.values {
+            watch.see_array(array, values, &self.table);
+        }
+    }
+
+    /// Returns whether the record is a flat value, and so no object.
+    #[inline(never)]
+    fn see_preview_instance(&mut self, id: Id, class: Id, values: &[u8]) -> bool {
+        let Some(watch) = &mut self.values else { return false };
+        watch.see_instance(id, class, values, &self.table, &self.referents);
+        let is_flat = watch.ids.contains(id);
+        if is_flat {
+            let class_number = self.tally.number_of(class, &self.table);
+            self.note_references(class_number, class, values);
+        }
+        is_flat
     }
 }
 
@@ -51,18 +164,45 @@ impl Visitor for Census {
     }
 
     fn class(&mut self, class: ClassDump) {
-        let id = class.id;
+        let (id, (preview_class, enabled)) = (class.id, PREVIEW_ENABLED);
         self.version.see_class(&class, &self.table);
+        if class.loader == 0
+            && self.pass.id_size == 8
+            && self.table.is_named(id, preview_class)
+            && self.table.static_value(&class, enabled) == Some(1)
+        {
+            self.values = Some(ValueWatch::new(FlatIds::among(&self.tally.mirrors)));
+        }
+        if let Some(watch) = &mut self.values {
+            watch.ids.learn(id);
+        }
+        let statics = class.statics.iter().filter(|known| known.field.kind == ValueKind::Reference);
+        statics.for_each(|known| self.referents.add(known.value));
         if self.table.add_class(class) {
             self.tally.mirrors.push(id);
         }
     }
 
+    fn root(&mut self, root: Root) {
+        self.has_roots = true;
+        self.referents.add(root.id);
+    }
+
     #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
-        self.tally.add_instance(id, class, values, &self.table);
+        if self.values.is_some() && self.see_preview_instance(id, class, values) {
+            return;
+        }
+        let class_number = self.tally.count_instance(id, class, values, &self.table);
+        self.note_references(class_number, class, values);
         if self.version.awaits(id) {
             self.version.see_string(class, values, &self.table, self.pass.id_size);
+        }
+    }
+
+    fn array_part(&mut self, array: Array, values: &[u8]) {
+        if array.elements.kind() == ValueKind::Reference {
+            self.note_elements(array, values);
         }
     }
 
@@ -70,6 +210,15 @@ impl Visitor for Census {
     fn array(&mut self, array: Array, values: &[u8]) {
         self.tally.add_array(array, &self.table);
         self.version.see_array(array, values);
+        match array.elements {
+            Elements::Primitives(ValueKind::Byte | ValueKind::Char) => {
+                self.texts.see(values);
+                self.text_arrays.watch(array.id, (), &self.referents);
+            }
+            Elements::Primitives(ValueKind::Int) => self.int_arrays.watch(array.id, array.length, &self.referents),
+            Elements::Primitives(_) => {}
+            _ => self.note_elements(array, values),
+        }
         // The first test spares nearly every array the second.
         if array.length >= u32::MAX / 16 {
             let bytes = u64::from(array.length) * u64::from(array.elements.kind().size(self.pass.id_size));

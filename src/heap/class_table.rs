@@ -34,6 +34,14 @@ pub(super) struct Slot {
     size: usize,
 }
 
+/// A field that holds a reference, in an instance's record.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ReferenceField {
+    /// The class that declares it, and its place among that class's fields.
+    pub(super) key: (Id, usize),
+    pub(super) offset: usize,
+}
+
 impl Slot {
     #[inline]
     pub(super) fn read(self, values: &[u8]) -> Option<u64> {
@@ -89,7 +97,7 @@ impl ClassTable {
     }
 
     pub(super) fn class(&self, id: Id) -> Option<&ClassDump> {
-        self.index.get(&id).map(|&at| &self.classes[at])
+        self.index.get(&id).filter(|_| id != 0).map(|&at| &self.classes[at])
     }
 
     /// Whether the dump has announced a class with this id.
@@ -128,6 +136,33 @@ impl ClassTable {
 
     pub(super) fn boot_static(&self, class: &str, name: &str) -> Option<u64> {
         self.static_value(self.boot_class(class)?, name)
+    }
+
+    /// The references in the `length` bytes of an instance's record; `None` if the dump lacks the
+    /// class or a superclass.
+    pub(super) fn reference_fields(&self, mut id: Id, id_size: u32, length: usize) -> Option<Vec<ReferenceField>> {
+        let (mut fields, mut offset) = (Vec::new(), 0);
+        // More steps than there are classes would go round a cycle.
+        for _ in 0..=self.classes.len() {
+            if offset >= length {
+                return Some(fields);
+            }
+            let class = self.class(id)?;
+            for (place, field) in class.fields.iter().enumerate() {
+                fields.extend(
+                    (field.kind == ValueKind::Reference).then_some(ReferenceField { key: (id, place), offset }),
+                );
+                offset += field.kind.size(id_size) as usize;
+            }
+            id = class.superclass;
+        }
+        None
+    }
+
+    /// Whether the boot loader's class of this name declares the instance field.
+    pub(super) fn declares(&self, class: &str, field: &str) -> bool {
+        let fields = self.boot_class(class).map_or(&[][..], |class| &class.fields);
+        fields.iter().any(|declared| self.symbol(declared.name) == field.as_bytes())
     }
 
     /// A field that `class` itself declares.

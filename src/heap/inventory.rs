@@ -1,143 +1,196 @@
 //! A counted heap together with its VM: what every report starts from.
 
 use super::census::Census;
+use super::evidence::{Evidence, Shortfall};
+use super::fillers::{self, Fillers};
 use super::histogram::Histogram;
-use super::mode::{self, Mode};
-use super::shapes::Shapes;
+use super::mode::Mode;
+use super::shapes::{self, Shapes};
 use super::sizes::{Corrections, Sizes};
-use super::spacing::{self, Fit};
+use super::spacing::{self, Measured};
 use super::tally::Tally;
-use crate::hprof::Flaw;
-use crate::vm::dumps::FILLER_ARRAYS;
-use crate::vm::{Bits, Release, Vm, VmError, VmSpec};
+use crate::hprof::{Dump, DumpError, Id, Trailer, Unsupported};
+use crate::shape::ClassShape;
+use crate::vm::{Release, Vm, VmSpec};
 
-/// What the dump shows of its VM.
-#[derive(Clone, Debug)]
-pub struct Evidence {
-    /// The VM that the dump points to, before any flag of the user's.
-    pub vm: Vm,
-    /// Where the release was found.
-    pub version: Option<String>,
-    /// Constants of `Unsafe`, with their values.
-    pub constants: Vec<(&'static str, u64)>,
-    /// The greatest power of two that divides every id; `None` if the ids are no addresses.
-    pub id_multiple: Option<u64>,
-    /// How the distances between objects bear that VM out.
-    pub fit: Fit,
-    /// What neither the dump nor the user settles, so that it is assumed.
-    pub unsettled: Vec<&'static str>,
-    /// Whether the user's flags go against what the dump settles.
-    pub overridden: bool,
-}
-
-/// A class whose instances are counted at the distance between them, not at their layout's size.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Measured {
-    pub class: String,
-    pub by_fields: u64,
-    pub by_addresses: u64,
-}
-
-/// Why the figures fall short of the whole heap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shortfall {
-    Flaw(Flaw),
-    /// This many objects are left out, as the dump does not describe their classes.
-    UnknownClasses(u64),
-    /// This many arrays are longer than a record can be, and count at the length that was dumped.
-    ClippedArrays(u64),
-}
-
+/// The classes of a dump, how many objects each has, and the VM that gives them their sizes.
 pub struct Inventory {
     pub(super) census: Census,
     pub(super) shapes: Shapes,
     corrections: Corrections,
-    /// The VM that sizes are given for.
-    pub vm: Vm,
-    pub evidence: Evidence,
-    pub measured: Vec<Measured>,
-    pub shortfalls: Vec<Shortfall>,
+    pub(super) fillers: Fillers,
+    pub(crate) vm: Vm,
+    pub(crate) evidence: Evidence,
+    pub(crate) measured: Vec<Measured>,
+    /// The classes whose size rests on taking fields that are always null for references.
+    pub(crate) unproven: Vec<String>,
+    pub(crate) shortfalls: Vec<Shortfall>,
     /// What resolving the user's flags had to say.
-    pub notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Inventory {
-    /// Works out the VM. Whatever `named` gives overrides the dump.
-    pub fn new(census: Census, named: &VmSpec) -> Result<Self, VmError> {
+    /// Reads the dump once, and works out its VM. Whatever `named` gives overrides the dump.
+    pub fn read(dump: &mut Dump, named: &VmSpec) -> Result<Self, DumpError> {
+        let mut census = Census::take(dump)?;
+        let reasons = unsupported(&census, named);
+        if !reasons.is_empty() {
+            return Err(DumpError::Unsupported { name: dump.name().to_owned(), reasons });
+        }
         let (found, version, is_sure) = match census.version.release(&census.table) {
             Some((release, version, is_sure)) => (Some(release), Some(version), is_sure),
             None => (None, None, false),
         };
         let release = found.filter(|_| is_sure).or(named.release).or(found).unwrap_or(Release::DEFAULT);
+        census.settle_values(release);
         let shapes = Shapes::new(&census, release);
         let mode = Mode::of(&census, &shapes, release);
-        let (vm, notes) = layered(named, &mode.vm).resolve_with_notes()?;
+        let (vm, notes) = named.over_dumped(&mode.vm).resolve_with_notes()?;
+        if vm.values.is_some() != mode.vm.values.is_some() {
+            return Err(DumpError::OtherFlattening { vm: vm.to_string() });
+        }
 
-        let differs = essentials(&vm) != essentials(&mode.vm);
         let plain = Sizes::new(&shapes, &vm);
-        let trusts_addresses = !differs && mode.alignment_is_settled && mode.fit.is_good();
-        let corrections = if trusts_addresses { spacing::corrections(&census, &plain, &vm) } else { <_>::default() };
-        let mut measured: Vec<_> = (corrections.iter())
-            .filter_map(|(&class, &change)| {
-                let by_fields = plain.instance(class)?.total();
-                let by_addresses = by_fields.saturating_add_signed(change);
-                Some(Measured { class: census.table.name(class), by_fields, by_addresses })
-            })
-            .collect();
-        measured.sort();
-
-        let evidence = Evidence {
-            vm: mode.vm,
-            version,
-            unsettled: unsettled(&mode, is_sure, named),
-            overridden: contradicts(&vm, &mode, is_sure),
-            constants: mode.constants,
-            id_multiple: mode.id_multiple,
-            fit: mode.fit,
-        };
+        let trusts_addresses =
+            essentials(&vm) == essentials(&mode.vm) && mode.alignment_is_settled && mode.fit.is_good();
+        let measured = if trusts_addresses { spacing::measured(&census, &plain, &vm) } else { Vec::new() };
+        let unproven = spacing::unproven(&census, &plain, &measured);
+        let shortfalls = shortfalls(&census, &plain);
+        let fillers = Fillers::of(&census, &mode.vm);
+        fillers.arrays.iter().for_each(|&array| census.tally.remove_array(array));
         Ok(Self {
-            shortfalls: shortfalls(&census, &shapes),
+            corrections: measured.iter().map(|class| (class.id, class.correction())).collect(),
+            evidence: Evidence::new(mode, version, is_sure, named, &vm),
             census,
             shapes,
-            corrections,
+            fillers,
             vm,
-            evidence,
             measured,
+            unproven,
+            shortfalls,
             notes,
         })
     }
 
+    /// The VM that sizes are given for.
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+
+    /// What neither the dump nor the named flags settle of that VM, such as `alignment`.
+    pub fn assumed(&self) -> &[&'static str] {
+        &self.evidence.unsettled
+    }
+
+    /// Why the figures fall short of the whole heap; empty if they do not.
+    pub fn shortfalls(&self) -> &[Shortfall] {
+        &self.shortfalls
+    }
+
+    /// The objects and bytes of each class.
+    pub fn classes(&self) -> Histogram {
+        self.histogram(&[])
+    }
+
+    /// The same, also with the bytes that the objects would take on each of `vms`.
+    pub fn classes_on(&self, vms: &[Vm]) -> Result<Histogram, DumpError> {
+        vms.iter().try_for_each(|vm| self.check_projection(vm))?;
+        Ok(self.histogram(vms))
+    }
+
+    /// Every class but the arrays. Of several with one name, the one nearest the boot loader.
+    ///
+    /// A dump does not record the type of a reference, so that is `java.lang.Object` unless the
+    /// field is flat or the JDK's.
+    pub fn class_shapes(&self) -> Vec<ClassShape> {
+        shapes::all(&self.census, self.shapes.release)
+    }
+
     /// What a `--vm` string means here. With a release it stands alone; without one it changes
     /// the dump's own VM.
-    pub fn projection(&self, spec: &VmSpec) -> VmSpec {
-        if spec.release.is_some() { spec.clone() } else { layered(spec, &self.vm) }
+    pub(crate) fn projection(&self, spec: &VmSpec) -> VmSpec {
+        if spec.release.is_some() { spec.clone() } else { spec.over_dumped(&self.vm) }
     }
 
-    /// Whether data follows the end of the dump.
-    pub fn has_trailer(&self) -> bool {
-        self.census.pass.has_trailer
+    /// Refuses a VM on which other values would be flat, and so other objects would exist.
+    pub(crate) fn check_projection(&self, vm: &Vm) -> Result<(), DumpError> {
+        let flattening = |vm: &Vm| vm.values.map(|values| (values, vm.reference_size()));
+        match flattening(vm) == flattening(&self.vm) {
+            true => Ok(()),
+            false => Err(DumpError::OtherFlattening { vm: vm.to_string() }),
+        }
     }
 
-    /// Whether `int[]` may include filler arrays that the VM itself would count apart.
-    pub fn hides_fillers(&self) -> bool {
-        FILLER_ARRAYS.into_iter().any(|name| self.census.table.boot_class(name).is_some())
+    /// The VMs that people most often hold this one against, as far as the heap can be projected.
+    pub(crate) fn usual_modes(&self) -> Vec<Vm> {
+        let mut modes = self.vm.modes_for_heap();
+        modes.retain(|vm| *vm != self.vm && self.check_projection(vm).is_ok());
+        modes
+    }
+
+    /// Whether the object is an `int[]` with which the collector plugged a gap.
+    pub(crate) fn is_filler(&self, id: Id) -> bool {
+        self.fillers.contains(id)
+    }
+
+    /// The name of the fillers' row.
+    pub(crate) fn filler_name(&self) -> &'static str {
+        fillers::name(&self.census)
+    }
+
+    /// The bytes of `int[]` that nothing refers to, and that the dump does not prove to be fillers.
+    pub(crate) fn doubtful_filler_bytes(&self) -> u64 {
+        self.fillers.doubtful_bytes
+    }
+
+    /// Whether an instance's record is that of a value which lies inside another object.
+    pub(crate) fn is_flat_value(&self, id: Id) -> bool {
+        self.census.values.as_ref().is_some_and(|values| values.ids.contains(id))
+    }
+
+    /// How many such records there are; `None` on a VM without value classes.
+    pub(crate) fn flat_values(&self) -> Option<u64> {
+        self.census.values.as_ref().map(|values| values.flat_values)
+    }
+
+    /// Whether a tool has overwritten the heap's contents to sanitise the dump.
+    pub(crate) fn is_blanked(&self) -> bool {
+        self.census.texts.are_blanked(self.census.pass.flaw.is_none() && self.census.version.is_lost())
+    }
+
+    pub(crate) fn is_later_than(&self, other: &Self) -> bool {
+        self.census.pass.time > other.census.pass.time
+    }
+
+    /// Whether data that is no dump follows the end of this one.
+    pub(crate) fn has_trailer(&self) -> bool {
+        self.census.pass.trailer == Trailer::OtherData
+    }
+
+    /// How many records of unknown kinds were skipped.
+    pub(crate) fn unknown_records(&self) -> u64 {
+        self.census.pass.unknown_records
     }
 
     /// The names of all classes in the dump, with instances or without.
-    pub fn class_names(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn class_names(&self) -> impl Iterator<Item = String> {
         let Census { table, tally, .. } = &self.census;
         let arrays = tally.arrays().map(|(elements, _)| table.array_name(elements));
         table.classes().iter().map(|class| table.name(class.id)).chain(arrays)
     }
 
-    /// The whole heap, on its own VM and on each of `projections`.
-    pub fn histogram(&self, projections: &[Vm]) -> Histogram {
-        self.histogram_of(&self.census.tally, projections)
+    /// The whole heap, on its own VM and on each of `projections`, which have been checked.
+    pub(crate) fn histogram(&self, projections: &[Vm]) -> Histogram {
+        Histogram::of_heap(self, &self.all_sizes(projections))
     }
 
     pub(super) fn histogram_of(&self, tally: &Tally, projections: &[Vm]) -> Histogram {
-        let sizes: Vec<_> = std::iter::once(&self.vm).chain(projections).map(|vm| self.sizes(vm)).collect();
-        Histogram::new(tally, &self.census.table, self.shapes.class_class, &sizes)
+        Histogram::new(tally, &self.census.table, self.shapes.class_class, &self.all_sizes(projections))
+    }
+
+    /// On the dump's own VM, and then on each of `projections`.
+    pub(super) fn all_sizes(&self, projections: &[Vm]) -> Vec<Sizes<'_>> {
+        std::iter::once(&self.vm).chain(projections).map(|vm| self.sizes(vm)).collect()
     }
 
     pub(super) fn sizes(&self, vm: &Vm) -> Sizes<'_> {
@@ -145,47 +198,31 @@ impl Inventory {
     }
 }
 
-/// `named` over `base`, less the flags of `base` that another release or word size would reject.
-fn layered(named: &VmSpec, base: &Vm) -> VmSpec {
-    let (release, bits) = (named.release.unwrap_or(base.release), named.bits.unwrap_or(base.bits));
-    // The dump's own experimental flags need no note.
-    named.over(&mode::accepted(release, bits, base.to_string().split(' ').chain(["-XX:+UnlockExperimentalVMOptions"])))
-}
-
 /// What can be worked out from a dump.
 fn essentials(vm: &Vm) -> impl PartialEq {
     (vm.release, vm.bits, vm.header_size(), vm.reference_size(), vm.alignment)
 }
 
-/// Whether `vm` goes against the dump, and does not just settle what the dump leaves open.
-fn contradicts(vm: &Vm, mode: &Mode, release_is_sure: bool) -> bool {
-    let sizes = |vm: &Vm| (vm.bits, vm.header_size(), vm.reference_size());
-    (release_is_sure && vm.release != mode.vm.release)
-        || (mode.header_is_settled && sizes(vm) != sizes(&mode.vm))
-        || (mode.alignment_is_settled && vm.alignment != mode.vm.alignment)
+/// Naming the word size makes up for the agent's ids.
+fn unsupported(census: &Census, named: &VmSpec) -> Vec<Unsupported> {
+    let has_serial_ids = census.pass.id_size == 4 && census.id_multiple().is_none() && census.tally.objects() > 0;
+    let hides_word_size = (census.pass.is_from_agent || has_serial_ids) && named.bits.is_none();
+    let mut reasons: Vec<_> = census.version.too_old(&census.table).into_iter().collect();
+    reasons.extend(hides_word_size.then_some(Unsupported::Agent));
+    if !reasons.is_empty() && census.pass.trailer == Trailer::SecondDump {
+        reasons.push(Unsupported::SecondDump);
+    }
+    reasons
 }
 
-fn unsettled(mode: &Mode, release_is_sure: bool, named: &VmSpec) -> Vec<&'static str> {
-    let names = |flags: &[&str]| flags.iter().any(|flag| named.names_flag(flag));
-    let header_is_settled = mode.header_is_settled || named.bits.unwrap_or(mode.vm.bits) == Bits::B32;
-    let settled = [
-        ("release", release_is_sure || named.release.is_some()),
-        // The old hprof agent numbers objects with 4-byte ids on any VM.
-        ("word size", mode.vm.bits == Bits::B64 || mode.header_is_settled || named.bits.is_some()),
-        ("reference size", header_is_settled || names(&["UseCompressedOops", "MaxHeapSize", "UseZGC"])),
-        ("header size", header_is_settled || names(&["UseCompressedClassPointers", "UseCompactObjectHeaders"])),
-        ("alignment", mode.alignment_is_settled || names(&["ObjectAlignmentInBytes"])),
-    ];
-    settled.into_iter().filter(|(_, is_settled)| !is_settled).map(|(what, _)| what).collect()
-}
-
-fn shortfalls(census: &Census, shapes: &Shapes) -> Vec<Shortfall> {
-    let shapeless = census.tally.instances().filter(|&(class, _)| shapes.place(class).is_none());
+fn shortfalls(census: &Census, sizes: &Sizes) -> Vec<Shortfall> {
+    let shapeless = census.tally.instances().filter(|&(class, _)| sizes.layout(class).is_none());
     let unknown = census.tally.orphans() + shapeless.map(|(_, bucket)| bucket.count).sum::<u64>();
     let all = [
         census.pass.flaw.clone().map(Shortfall::Flaw),
         (unknown > 0).then_some(Shortfall::UnknownClasses(unknown)),
         (census.clipped_arrays > 0).then_some(Shortfall::ClippedArrays(census.clipped_arrays)),
+        (census.pass.trailer == Trailer::SecondDump).then_some(Shortfall::SecondDump),
     ];
     all.into_iter().flatten().collect()
 }

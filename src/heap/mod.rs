@@ -1,27 +1,50 @@
 //! Heap dumps: what their objects take, on the VM that wrote them and on others.
 //!
-//! A [`Census`] counts a [`Dump`] in one pass, without knowing any size. An [`Inventory`] then works
-//! out the VM and lays the classes out, which gives a [`Histogram`] for any number of VMs.
-//! [`Duplicates`] and [`Reach`] read the dump again.
+//! An [`Inventory`] counts a [`Dump`] in one pass, works out its VM and lays its classes out. That
+//! gives a [`Histogram`] for any number of VMs, and two inventories give their [`Growth`].
+//! [`Duplicates`] reads the dump again.
+//!
+//! ```
+//! use oopscope::heap::{Dump, Inventory, Order};
+//! use oopscope::vm::VmSpec;
+//!
+//! let mut dump = Dump::open("fixtures/heap/shop.hprof")?;
+//! let inventory = Inventory::read(&mut dump, &VmSpec::default())?;
+//! assert_eq!(inventory.vm().to_string(), "25");
+//!
+//! let mut classes = inventory.classes_on(&["25 -XX:+UseCompactObjectHeaders".parse()?])?;
+//! classes.select(|name| name == "java.lang.Long", Order::Bytes, 1);
+//! let longs = &classes.rows[0].amount;
+//! assert_eq!((longs.instances, longs.bytes.total(), longs.projected[0].total()), (40, 960, 640));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod blanking;
 mod census;
 mod class_table;
 mod duplicates;
+mod evidence;
+mod fillers;
+mod growth;
 mod histogram;
 mod index;
 mod inventory;
 mod mode;
 mod reach;
+mod referents;
 mod shapes;
 mod sizes;
 mod spacing;
 mod tally;
+mod values;
 mod version;
 
-pub use crate::hprof::{Dump, DumpError};
-pub use census::Census;
-pub use duplicates::{Duplicates, Group, Kind, Value};
+pub use crate::hprof::{Dump, DumpError, Flaw, Limit, Unsupported, is_dump};
+pub use duplicates::{Duplicates, Group, Kind, Saving, Subtotal, Value};
+pub use evidence::Shortfall;
+pub use growth::Growth;
 pub use histogram::{Amount, Histogram, Order, Row};
-pub use inventory::{Inventory, Shortfall};
-pub use reach::Reach;
+pub use inventory::Inventory;
+pub(crate) use reach::Reach;
 pub use sizes::Bytes;
+pub(crate) use spacing::{Measured, Unrecorded};

@@ -1,6 +1,6 @@
 //! Works out the mode of the VM that wrote a dump, which HPROF does not state.
 
-use super::census::Census;
+use super::census::{ALIGNMENTS, Census};
 use super::shapes::Shapes;
 use super::sizes::Sizes;
 use super::spacing::Fit;
@@ -15,15 +15,16 @@ const HEADERS: [&str; 3] =
 const REFERENCES: [&str; 2] = ["", "-XX:-UseCompressedOops"];
 
 /// Rare flags that move fields. At most one of each row is in force.
-const FIELD_FLAGS: [&[&str]; 3] = [
+const FIELD_FLAGS: [&[&str]; 5] = [
     &["-XX:-CompactFields", "-XX:-UseEmptySlotsInSupers"],
     &["-XX:FieldsAllocationStyle=0", "-XX:FieldsAllocationStyle=2"],
     &["-XX:-EnableContended", "-XX:ContendedPaddingWidth=64", "-XX:ContendedPaddingWidth=256"],
+    &["-XX:-UseFieldFlattening"],
+    &["-XX:-UseArrayFlattening"],
 ];
 /// Such a flag must explain more kinds of object than chance could.
 const CLEAR_GAIN: i64 = 2;
 
-const ALIGNMENTS: std::ops::RangeInclusive<u64> = 8..=256;
 /// With fewer objects, all might lie at even multiples of the alignment by chance.
 const ENOUGH_OBJECTS: u64 = 32;
 
@@ -43,13 +44,14 @@ pub(super) struct Mode {
 impl Mode {
     pub(super) fn of(census: &Census, shapes: &Shapes, release: Release) -> Self {
         let bits = if census.pass.id_size == 4 { Bits::B32 } else { Bits::B64 };
-        let address_bits = census.tally.mirrors.iter().fold(census.tally.address_bits, |bits, id| bits | id);
-        let id_multiple = Some(address_bits & address_bits.wrapping_neg()).filter(|bytes| ALIGNMENTS.contains(bytes));
+        let mut base = VmSpec::of(release);
+        (base.bits, base.preview) = (Some(bits), census.values.is_some());
+        let id_multiple = census.id_multiple();
         let objects = census.tally.objects() + census.tally.mirrors.len() as u64;
         let alignment = id_multiple.filter(|&bytes| objects >= ENOUGH_OBJECTS || bytes == *ALIGNMENTS.start());
         let constants = constants(census);
 
-        let mut ranked: Vec<_> = (candidates(release, bits, alignment).into_iter())
+        let mut ranked: Vec<_> = (candidates(&base, alignment).into_iter())
             .map(|vm| {
                 let agreed = constants.iter().filter(|&&(name, value)| expected(name, &vm) == value).count();
                 let fit = id_multiple.map(|_| Fit::of(census, &Sizes::new(shapes, &vm))).unwrap_or_default();
@@ -60,7 +62,7 @@ impl Mode {
         let (rank, mut vm, mut fit) = ranked[0];
         for flags in FIELD_FLAGS.into_iter().filter(|_| id_multiple.is_some()) {
             let variants = flags.iter().filter_map(|&flag| {
-                let variant = accepted(release, bits, vm.to_string().split(' ').chain([flag])).resolve().ok()?;
+                let variant = vm.spec().with_accepted([flag]).resolve().ok()?;
                 (variant != vm).then(|| (variant, Fit::of(census, &Sizes::new(shapes, &variant))))
             });
             let best = variants.max_by_key(|(_, fit)| fit.score());
@@ -79,27 +81,14 @@ impl Mode {
 }
 
 /// Every mode that the release has at this word size and alignment; there is at least one.
-fn candidates(release: Release, bits: Bits, alignment: Option<u64>) -> Vec<Vm> {
+fn candidates(base: &VmSpec, alignment: Option<u64>) -> Vec<Vm> {
     let alignment = alignment.map(|bytes| format!("-XX:ObjectAlignmentInBytes={bytes}")).unwrap_or_default();
     let mut modes = Vec::new();
     for (header, references) in HEADERS.into_iter().flat_map(|header| REFERENCES.map(|flag| (header, flag))) {
-        let vm = accepted(release, bits, [header, references, &alignment].into_iter()).resolve();
+        let vm = base.clone().with_accepted([header, references, &alignment]).resolve();
         modes.extend(vm.ok().filter(|vm| !modes.contains(vm)));
     }
     modes
-}
-
-/// A VM with those of `flags` that it does not reject.
-pub(super) fn accepted<'a>(release: Release, bits: Bits, flags: impl Iterator<Item = &'a str>) -> VmSpec {
-    let mut spec = VmSpec::default();
-    (spec.release, spec.bits) = (Some(release), Some(bits));
-    for flag in flags.filter(|flag| flag.starts_with("-X")) {
-        let mut wider = spec.clone();
-        if wider.add_flag(flag).is_ok() && wider.resolve().is_ok() {
-            spec = wider;
-        }
-    }
-    spec
 }
 
 const ARRAY_BASE: &str = "ARRAY_BYTE_BASE_OFFSET";

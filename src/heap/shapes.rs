@@ -1,13 +1,15 @@
 //! A dump's classes as shapes for the layout engine.
 
+mod reader;
+
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use reader::Reader;
 
 use super::census::Census;
-use super::class_table::ClassTable;
-use crate::classes::Builtin;
-use crate::hprof::{ClassDump, Id};
+use crate::hprof::Id;
+use crate::layout::ClassSource;
 use crate::shape::{ClassShape, FieldShape};
 use crate::vm::Release;
 
@@ -16,9 +18,11 @@ pub(super) struct Entry {
     pub(super) shape: Arc<ClassShape>,
     /// The place of the superclass's entry, which is an earlier one.
     pub(super) superclass: Option<usize>,
+    /// By a field's name, its type, where that is known to be a value class.
+    value_fields: HashMap<String, Id>,
 }
 
-/// The classes that have instances, and their superclasses.
+/// The classes that have instances, the value classes, and their superclasses.
 pub(super) struct Shapes {
     pub(super) entries: Vec<Entry>,
     /// `None` for a class that is missing from the dump, or has a superclass that is.
@@ -27,15 +31,26 @@ pub(super) struct Shapes {
     pub(super) class_class: Option<Id>,
     /// The release that wrote the dump.
     pub(super) release: Release,
+    /// For each array class whose elements are of a value class, that class.
+    pub(super) value_arrays: HashMap<Id, Id>,
+    /// The arrays of those classes that are not flat all the same.
+    pub(super) plain_arrays: HashSet<Id>,
 }
 
 impl Shapes {
     pub(super) fn new(census: &Census, release: Release) -> Self {
-        let table = &census.table;
-        let class_class = table.boot_class("java.lang.Class").map(|class| class.id);
-        let reader = Reader { table, release, reversed: lists_fields_backwards(table) };
-        let mut shapes = Self { entries: Vec::new(), places: HashMap::default(), class_class, release };
-        for class in census.tally.instances().map(|(class, _)| class).chain(class_class) {
+        let class_class = census.table.boot_class("java.lang.Class").map(|class| class.id);
+        let reader = Reader::new(census, release);
+        let array_classes = census.tally.arrays().filter_map(|(elements, _)| elements.class());
+        let mut shapes = Self {
+            entries: Vec::new(),
+            places: HashMap::default(),
+            class_class,
+            release,
+            value_arrays: array_classes.filter_map(|class| Some((class, reader.value_element(class)?))).collect(),
+            plain_arrays: census.plain_arrays().iter().map(|array| array.id).collect(),
+        };
+        for class in census.tally.instances().map(|(class, _)| class).chain(class_class).chain(reader.value_classes()) {
             shapes.add(class, &reader);
         }
         shapes
@@ -63,55 +78,41 @@ impl Shapes {
             }
         };
         for class in chain.into_iter().rev() {
-            self.entries.push(Entry { class: class.id, shape: Arc::new(reader.shape(class)), superclass });
+            let (shape, value_fields) = reader.shape(class);
+            self.entries.push(Entry { class: class.id, shape: Arc::new(shape), superclass, value_fields });
             superclass = Some(self.entries.len() - 1);
             self.places.insert(class.id, superclass);
         }
     }
 }
 
-/// Older VMs list fields last first, and the change was backported, so the dump must tell:
-/// `String` has always declared `value` first.
-fn lists_fields_backwards(table: &ClassTable) -> bool {
-    let last = table.boot_class("java.lang.String").and_then(|string| string.fields.last());
-    last.is_some_and(|field| table.symbol(field.name) == b"value")
-}
+/// A class is its place among the entries.
+impl ClassSource for &Shapes {
+    type Class = usize;
 
-struct Reader<'a> {
-    table: &'a ClassTable,
-    release: Release,
-    reversed: bool,
-}
+    fn shape(&self, &place: &usize) -> Arc<ClassShape> {
+        Arc::clone(&self.entries[place].shape)
+    }
 
-impl Reader<'_> {
-    fn shape(&self, class: &ClassDump) -> ClassShape {
-        let mut fields: Vec<_> = (class.fields.iter())
-            .map(|field| {
-                FieldShape::new(self.table.symbol_text(field.name), field.kind.keyword().unwrap_or("java.lang.Object"))
-            })
-            .collect();
-        if self.reversed {
-            fields.reverse();
-        }
-        let superclass = (class.superclass != 0).then(|| self.table.name(class.superclass));
-        let mut shape = ClassShape::new(self.table.name(class.id), superclass, fields);
-        shape.takes_event_fields = false;
-        // The platform loader's classes are trusted too, but none of them is `@Contended`.
-        shape.in_jdk = class.loader == 0;
-        if shape.in_jdk
-            && let Some(known) = Builtin::nearest(self.release.contended_like(&shape.name)).find(&shape.name)
-        {
-            copy_contention(&known, &mut shape);
-        }
-        shape
+    fn superclass(&self, &place: &usize) -> Result<Option<usize>, String> {
+        Ok(self.entries[place].superclass)
+    }
+
+    fn field_type(&self, &holder: &usize, field: &FieldShape) -> Result<Option<usize>, String> {
+        Ok(self.entries[holder].value_fields.get(&field.name).and_then(|&class| self.place(class)))
     }
 }
 
-fn copy_contention(from: &ClassShape, to: &mut ClassShape) {
-    (to.contended, to.contended_static) = (from.contended, from.contended_static);
-    for known in from.fields.iter().filter(|field| field.contention.is_some()) {
-        if let Some(field) = to.fields.iter_mut().find(|field| field.name == known.name) {
-            field.contention = known.contention;
-        }
-    }
+/// The shape of every class that is no array, in the order of their names. Of several with one
+/// name, the boot loader's is kept, or else one that has instances.
+pub(super) fn all(census: &Census, release: Release) -> Vec<ClassShape> {
+    let reader = Reader::new(census, release);
+    let used: HashSet<_> = census.tally.instances().map(|(class, _)| class).collect();
+    let mut classes: Vec<_> = census.table.classes().iter().collect();
+    classes.sort_by_key(|class| (class.loader != 0, !used.contains(&class.id)));
+    let mut shapes: Vec<_> = classes.into_iter().map(|class| reader.shape(class).0).collect();
+    shapes.retain(|shape| !shape.name.ends_with("[]"));
+    shapes.sort_by(|a, b| a.name.cmp(&b.name));
+    shapes.dedup_by(|later, first| later.name == first.name);
+    shapes
 }

@@ -8,19 +8,23 @@ use foldhash::HashMap;
 use super::class_table::ClassTable;
 use super::shapes::Shapes;
 use super::tally::Bucket;
-use crate::hprof::{ClassDump, Elements, Id};
-use crate::layout::{ArrayLayout, ClassLayout, Footprint, mirror_footprint};
+use crate::hprof::{Array, ClassDump, Elements, Id};
+use crate::layout::{ArrayLayout, ClassLayout, Footprint, Hierarchy, mirror_footprint};
 use crate::vm::Vm;
 
 /// The bytes of some objects, and what they are spent on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bytes {
+    /// Mark words, class words and the lengths of arrays.
     pub header: u64,
+    /// Fields and elements.
     pub data: u64,
+    /// Every gap.
     pub padding: u64,
 }
 
 impl Bytes {
+    /// All three.
     pub const fn total(self) -> u64 {
         self.header.saturating_add(self.data).saturating_add(self.padding)
     }
@@ -73,17 +77,15 @@ pub(super) type Corrections = HashMap<Id, i64>;
 pub(super) struct Sizes<'a> {
     vm: Vm,
     shapes: &'a Shapes,
-    layouts: Vec<Arc<ClassLayout>>,
+    /// By place in `shapes`.
+    layouts: Vec<Option<Arc<ClassLayout>>>,
     corrections: Option<&'a Corrections>,
 }
 
 impl<'a> Sizes<'a> {
     pub(super) fn new(shapes: &'a Shapes, vm: &Vm) -> Self {
-        let mut layouts: Vec<Arc<ClassLayout>> = Vec::with_capacity(shapes.entries.len());
-        for entry in &shapes.entries {
-            let superclass = entry.superclass.map(|place| Arc::clone(&layouts[place]));
-            layouts.push(Arc::new(ClassLayout::new(Arc::clone(&entry.shape), superclass, vm)));
-        }
+        let mut hierarchy = Hierarchy::new(shapes, vm);
+        let layouts = (0..shapes.entries.len()).map(|place| hierarchy.layout(&place).ok()).collect();
         Self { vm: *vm, shapes, layouts, corrections: None }
     }
 
@@ -92,7 +94,7 @@ impl<'a> Sizes<'a> {
     }
 
     pub(super) fn layout(&self, class: Id) -> Option<&ClassLayout> {
-        Some(&self.layouts[self.shapes.place(class)?])
+        self.layouts[self.shapes.place(class)?].as_deref()
     }
 
     /// One instance; `None` if the dump lacks the class or a superclass.
@@ -104,13 +106,27 @@ impl<'a> Sizes<'a> {
         })
     }
 
+    /// An array as `new` makes it.
     pub(super) fn array(&self, elements: Elements, length: u32) -> Bytes {
-        ArrayLayout::new(elements.kind(), &self.vm).footprint(length).into()
+        self.array_layout(elements).footprint(length).into()
+    }
+
+    /// One array of the dump.
+    pub(super) fn array_at(&self, array: Array) -> Bytes {
+        match self.shapes.plain_arrays.contains(&array.id) {
+            true => ArrayLayout::new(array.elements.kind(), &self.vm).footprint(array.length).into(),
+            false => self.array(array.elements, array.length),
+        }
+    }
+
+    fn array_layout(&self, elements: Elements) -> ArrayLayout {
+        let value_class = elements.class().and_then(|class| self.layout(*self.shapes.value_arrays.get(&class)?));
+        value_class.map_or_else(|| ArrayLayout::new(elements.kind(), &self.vm), ArrayLayout::of_class)
     }
 
     /// All the arrays in `buckets`, which are in the order of their remainders.
     pub(super) fn arrays(&self, elements: Elements, buckets: &[Bucket]) -> Bytes {
-        let layout = ArrayLayout::new(elements.kind(), &self.vm);
+        let layout = self.array_layout(elements);
         let used = (0..).zip(buckets).filter(|(_, bucket)| bucket.count > 0);
         used.flat_map(|(remainder, bucket)| {
             let bulk = Bytes::data(layout.element_size()).times(bucket.bulk);

@@ -11,9 +11,10 @@ use crate::shape::ValueKind;
 /// The widest object alignment. Adding this many bytes of elements to an array never changes its
 /// padding, so arrays need only be counted by the remainder of their length.
 const MAX_ALIGNMENT: u32 = 256;
-const NARROWEST_REFERENCE: u32 = 4;
+/// A flat `Boolean` or `Byte`.
+const NARROWEST_ELEMENT: u32 = 2;
 
-/// Each array class with instances takes 2.5 KiB of buckets. Large applications have a few thousand.
+/// Each array class with instances takes 5 KiB of buckets. Large applications have a few thousand.
 const ARRAY_CLASSES: Limit = Limit { most: 100_000, of: "array classes" };
 
 /// The class whose instances end with the frames of a virtual thread.
@@ -64,7 +65,9 @@ pub(super) struct Tally {
     /// Every bit that is set in some object's id.
     pub(super) address_bits: u64,
     /// How often an object lay below the one before it.
-    pub(super) descents: u64,
+    descents: u64,
+    /// How many arrays were taken back.
+    set_apart: u64,
 }
 
 impl Tally {
@@ -81,30 +84,41 @@ impl Tally {
             mirrors: Vec::new(),
             address_bits: 0,
             descents: 0,
+            set_apart: 0,
         }
     }
 
-    #[inline(always)]
     pub(super) fn add_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable) {
-        let mut bucket = match self.instances.get(&class) {
+        self.count_instance(id, class, values, table);
+    }
+
+    /// Returns [`Self::number_of`] the class.
+    #[inline(always)]
+    pub(super) fn count_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable) -> usize {
+        let bucket = self.number_of(class, table);
+        self.buckets[bucket].count += 1;
+        match self.stack_chunk.filter(|&(chunk, _)| chunk == class) {
+            Some((_, size)) => {
+                self.add_stack(size, values);
+                self.step_to(id, UNMEASURED);
+            }
+            None => self.step_to(id, bucket),
+        }
+        bucket
+    }
+
+    /// A small number that stands for a class with instances.
+    #[inline(always)]
+    pub(super) fn number_of(&mut self, class: Id, table: &ClassTable) -> usize {
+        match self.instances.get(&class) {
             Some(&bucket) => bucket,
             None => self.first_instance(class, table),
-        };
-        self.buckets[bucket].count += 1;
-        if let Some((_, size)) = self.stack_chunk.filter(|&(chunk, _)| chunk == class) {
-            self.add_stack(size, values);
-            bucket = UNMEASURED;
         }
-        self.step_to(id, bucket);
     }
 
     #[inline(always)]
     pub(super) fn add_array(&mut self, array: Array, table: &ClassTable) {
-        let known = match array.elements {
-            Elements::Primitives(kind) => self.primitive_arrays[kind as usize].map(|(_, first)| first),
-            Elements::References(class) => self.reference_arrays.get(&class).copied(),
-        };
-        let Some(first) = known.or_else(|| self.first_array(array.elements, table)) else {
+        let Some(first) = self.first_bucket(array.elements).or_else(|| self.first_array(array.elements, table)) else {
             self.buckets[ORPHANS].count += 1;
             return self.step_to(array.id, UNMEASURED);
         };
@@ -114,6 +128,24 @@ impl Tally {
         bucket.count += 1;
         bucket.bulk += u64::from(array.length - remainder);
         self.step_to(array.id, if remainder == array.length { at } else { UNMEASURED });
+    }
+
+    /// Takes back an array that was added, to be counted apart.
+    pub(super) fn remove_array(&mut self, array: Array) {
+        let Some(first) = self.first_bucket(array.elements) else { return };
+        let remainder = array.length & (period(array.elements) - 1);
+        let bucket = &mut self.buckets[first + remainder as usize];
+        bucket.count = bucket.count.saturating_sub(1);
+        bucket.bulk = bucket.bulk.saturating_sub(u64::from(array.length - remainder));
+        self.set_apart += 1;
+    }
+
+    #[inline(always)]
+    fn first_bucket(&self, elements: Elements) -> Option<usize> {
+        match elements {
+            Elements::Primitives(kind) => self.primitive_arrays[kind as usize].map(|(_, first)| first),
+            Elements::References(class) => self.reference_arrays.get(&class).copied(),
+        }
     }
 
     #[inline(always)]
@@ -162,7 +194,7 @@ impl Tally {
         *self.stack_sizes.entry(size.read(values).unwrap_or(0) as u32).or_default() += 1;
     }
 
-    /// Each class that has instances, in no order.
+    /// Each class that has instances or flat values, in no order.
     pub(super) fn instances(&self) -> impl Iterator<Item = (Id, &Bucket)> {
         self.instances.iter().map(|(&class, &bucket)| (class, &self.buckets[bucket]))
     }
@@ -189,7 +221,13 @@ impl Tally {
 
     /// How many instances and arrays there are.
     pub(super) fn objects(&self) -> u64 {
-        self.buckets.iter().map(|bucket| bucket.count).sum()
+        self.buckets.iter().map(|bucket| bucket.count).sum::<u64>() + self.set_apart
+    }
+
+    /// Whether the collector walked the heap by address. Only then does a dump show what lies
+    /// between two objects; ZGC and Shenandoah follow references instead.
+    pub(super) fn is_in_address_order(&self) -> bool {
+        self.descents * 100 <= self.objects()
     }
 }
 
@@ -198,6 +236,6 @@ impl Tally {
 const fn period(elements: Elements) -> u32 {
     match elements {
         Elements::Primitives(_) => MAX_ALIGNMENT,
-        Elements::References(_) => MAX_ALIGNMENT / NARROWEST_REFERENCE,
+        Elements::References(_) => MAX_ALIGNMENT / NARROWEST_ELEMENT,
     }
 }

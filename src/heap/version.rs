@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use super::class_table::ClassTable;
-use crate::hprof::{Array, ClassDump, Elements, Id};
+use crate::hprof::{Array, ClassDump, Elements, Id, Unsupported};
 use crate::shape::ValueKind;
 use crate::vm::Release;
-use crate::vm::dumps::{CLASS_FILE_VERSION, RELEASE_MARKERS, VERSION_CLASSES, VERSION_FIELDS};
+use crate::vm::dumps::{self, CLASS_FILE_VERSION, OLD_STRING_FIELDS, RELEASE_MARKERS, VERSION_CLASSES, VERSION_FIELDS};
 
 /// In characters.
 const LONGEST_VERSION: usize = 80;
@@ -71,6 +71,18 @@ impl VersionWatch {
         }
     }
 
+    /// Whether a static field names a version, and the string does not hold one.
+    pub(super) fn is_lost(&self) -> bool {
+        !self.field.is_empty() && self.text.is_none()
+    }
+
+    /// What to say of a release that is older than any that is modelled.
+    pub(super) fn too_old(&self, table: &ClassTable) -> Option<Unsupported> {
+        let has_old_strings = || OLD_STRING_FIELDS.iter().any(|field| table.declares("java.lang.String", field));
+        let is_old = self.text.as_deref().map_or_else(has_old_strings, dumps::is_before_8);
+        is_old.then(|| Unsupported::OldRelease(self.text.clone()))
+    }
+
     /// The release, how the dump shows it, and whether that leaves no doubt.
     pub(super) fn release(&self, table: &ClassTable) -> Option<(Release, String, bool)> {
         if let Some(text) = &self.text {
@@ -82,11 +94,7 @@ impl VersionWatch {
         {
             return Some((release, format!("{field} is {version}"), true));
         }
-        let declares = |class, field: &str| {
-            let fields = table.boot_class(class).map_or(&[][..], |class| &class.fields);
-            fields.iter().any(|declared| table.symbol(declared.name) == field.as_bytes())
-        };
-        let marker = RELEASE_MARKERS.iter().find(|marker| declares(marker.class, marker.field))?;
+        let marker = RELEASE_MARKERS.iter().find(|marker| table.declares(marker.class, marker.field))?;
         Some((
             marker.likeliest,
             format!("no version is given; the JDK's classes are those of {}", marker.releases),
@@ -99,5 +107,7 @@ impl VersionWatch {
 fn version_in(values: &[u8]) -> Option<String> {
     let characters = values.iter().filter(|&&byte| byte != 0).map(|&byte| char::from(byte));
     let plausible = characters.clone().next()?.is_ascii_digit() && characters.clone().all(|c| c.is_ascii_graphic());
-    plausible.then(|| characters.collect::<String>()).filter(|text| Release::from_version(text).is_some())
+    plausible
+        .then(|| characters.collect::<String>())
+        .filter(|text| Release::from_version(text).is_some() || dumps::is_before_8(text))
 }

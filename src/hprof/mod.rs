@@ -1,107 +1,93 @@
 //! The HPROF format, read as a stream through one small buffer.
 
+mod error;
 mod objects;
+mod packing;
 mod records;
+mod source;
 mod visitor;
 mod window;
 
-use std::fmt;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
-
+pub use error::{DumpError, Flaw, Unsupported};
+use source::Source;
 pub use visitor::{Array, ClassDump, Elements, Field, Id, Limit, Root, RootKind, Static, Visitor, number};
 use window::Window;
 
 use crate::input;
-
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-
-/// Why nothing can be said about a file.
-#[derive(Debug, thiserror::Error)]
-pub enum DumpError {
-    #[error(transparent)]
-    Read(#[from] input::ReadError),
-    #[error("{name} is not an HPROF heap dump of HotSpot: {cause}; 'jcmd PID GC.heap_dump FILE' writes one")]
-    NoDump { name: String, cause: String },
-    #[error("{name} {flaw}; take the dump again, or copy it again as binary")]
-    Unreadable { name: String, flaw: Flaw },
-    #[error("{name} is a stream, and this report reads the dump more than once; give a file")]
-    NotRewindable { name: String },
-    #[error("{name} has more than {} {}, which is the limit", limit.most, limit.of)]
-    TooLarge { name: String, limit: Limit },
-}
-
-/// Where and why reading stopped before the end of the dump.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
-    /// Bytes from the start of the dump, after inflation.
-    pub offset: u64,
-    /// What is wrong there; `None` if the data simply ends.
-    pub damage: Option<String>,
-}
-
-/// As the predicate of a sentence about the dump.
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.damage {
-            None => write!(f, "is cut short after {} bytes", self.offset),
-            Some(damage) => write!(f, "is damaged at byte {} ({damage})", self.offset),
-        }
-    }
-}
 
 /// Why the parser cannot go on.
 #[derive(Debug)]
 enum Stop {
     Truncated,
     Damaged(String),
+    /// A record at this offset that seemed to be of an unknown kind, and is none.
+    NoRecord(u64, u8),
     NoDump(String),
+    Archive(String),
     TooLarge(Limit),
-    Io(io::Error),
+}
+
+/// What follows the end of a dump in its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trailer {
+    #[default]
+    Nothing,
+    SecondDump,
+    OtherData,
 }
 
 /// How a pass over a dump went.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pass {
     /// The size of an object id: 4 or 8.
     pub id_size: u32,
+    /// When the dump was taken, in milliseconds since 1970.
+    pub time: u64,
     pub flaw: Option<Flaw>,
-    /// Whether more data follows the end of the dump.
-    pub has_trailer: bool,
+    pub trailer: Trailer,
+    /// How many records of kinds that HPROF does not define were skipped.
+    pub unknown_records: u64,
+    /// Whether it has records that only the hprof agent writes, and not the VM.
+    pub is_from_agent: bool,
 }
 
-enum Source {
-    /// Every pass reads this many bytes, so all agree on a dump that is still being written.
-    File(File, u64),
-    Stream(Option<Box<dyn Read>>),
-}
-
-/// A dump, plain or gzipped.
+/// An HPROF heap dump: plain, compressed with gzip, zstd or xz, or in a zip archive.
 pub struct Dump {
     name: String,
     source: Source,
     progress: Box<dyn Fn(u64)>,
+    /// Every later pass must go as this one did.
+    first_pass: Option<Pass>,
 }
 
 impl Dump {
-    /// Opens `path`; `-` is standard input.
-    pub fn open(path: &Path) -> Result<Self, DumpError> {
-        let name = input::name_of(path);
-        let open_file = || {
-            let file = File::open(path)?;
-            Ok(match file.metadata()? {
-                metadata if metadata.is_file() => Source::File(file, metadata.len()),
-                _ => Source::Stream(Some(Box::new(file))),
-            })
-        };
-        let is_stdin = path == Path::new(input::STDIN);
-        match if is_stdin { Ok(Source::Stream(Some(Box::new(io::stdin())))) } else { open_file() } {
-            Ok(source) => Ok(Self { name, source, progress: Box::new(|_| {}) }),
-            Err(cause) => Err(input::ReadError { name, cause }.into()),
+    /// Opens a file; `-` is standard input.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, DumpError> {
+        let (path, name) = (path.as_ref(), input::name_of(path.as_ref()));
+        if path == Path::new(input::STDIN) {
+            return Self::new(name, Source::Stream(Some(Box::new(io::stdin()))));
         }
+        match File::open(path).and_then(Source::of_file) {
+            Ok(source) => Self::new(name, source),
+            Err(cause) => Err(DumpError::Read { name, cause }),
+        }
+    }
+
+    /// A dump that is in memory. Messages call it `name`.
+    pub fn from_bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + 'static) -> Result<Self, DumpError> {
+        Self::new(name.into(), Source::of_bytes(bytes))
+    }
+
+    fn new(mut name: String, mut source: Source) -> Result<Self, DumpError> {
+        if let Source::Stored(stored) = &mut source {
+            stored.look_into_archive().map_err(|cause| DumpError::Archive { name: name.clone(), cause })?;
+            name.extend(stored.member.iter().flat_map(|member| ["!/", &member.path]));
+        }
+        Ok(Self { name, source, progress: Box::new(|_| {}), first_pass: None })
     }
 
     /// How messages name the dump.
@@ -112,7 +98,7 @@ impl Dump {
     /// The bytes that one pass takes from the file; `None` for a stream, which allows one pass.
     pub fn length(&self) -> Option<u64> {
         match &self.source {
-            Source::File(_, length) => Some(*length),
+            Source::Stored(stored) => Some(stored.range().end - stored.range().start),
             Source::Stream(_) => None,
         }
     }
@@ -123,48 +109,75 @@ impl Dump {
     }
 
     /// Shows `visitor` every record that can be read, in order.
-    pub(super) fn scan(&mut self, visitor: &mut impl Visitor) -> Result<Pass, DumpError> {
-        let name = self.name.clone();
-        let unreadable = |cause| DumpError::Read(input::ReadError { name: name.clone(), cause });
-        let raw: Box<dyn Read> = match &mut self.source {
-            Source::File(file, length) => {
-                file.rewind().map_err(unreadable)?;
-                Box::new(file.take(*length))
-            }
-            Source::Stream(stream) => stream.take().ok_or_else(|| DumpError::NotRewindable { name: name.clone() })?,
+    pub(crate) fn scan(&mut self, visitor: &mut impl Visitor) -> Result<Pass, DumpError> {
+        let pass = self.read(visitor);
+        let is_unlike_the_first = match (&pass, &self.first_pass) {
+            (Ok(pass), Some(first)) => pass != first,
+            _ => false,
         };
-        let mut window = Window::new(inflated(Counted(raw, &self.progress)).map_err(unreadable)?);
-        let mut pass = Pass::default();
-        let damage = match records::read(&mut window, &mut pass, visitor) {
-            Ok(()) => return Ok(pass),
-            Err(Stop::Io(cause)) => return Err(unreadable(cause)),
-            Err(Stop::NoDump(cause)) => return Err(DumpError::NoDump { name, cause }),
-            Err(Stop::TooLarge(limit)) => return Err(DumpError::TooLarge { name, limit }),
-            Err(Stop::Truncated) => None,
-            Err(Stop::Damaged(damage)) => Some(damage),
-        };
-        let unread = if damage.is_none() { window.bytes().len() as u64 } else { 0 };
-        let flaw = Flaw { offset: window.offset() + unread, damage };
-        match pass.id_size {
-            0 => Err(DumpError::Unreadable { name, flaw }),
-            _ => Ok(Pass { flaw: Some(flaw), ..pass }),
+        if is_unlike_the_first || matches!(&self.source, Source::Stored(stored) if stored.has_changed()) {
+            return Err(DumpError::Changed { name: self.name.clone() });
         }
+        pass.inspect(|pass| self.first_pass = Some(pass.clone()))
+    }
+
+    fn read(&mut self, visitor: &mut impl Visitor) -> Result<Pass, DumpError> {
+        let name = self.name.clone();
+        let unreadable = |cause| DumpError::Read { name: name.clone(), cause };
+        let (bytes, member) = match &mut self.source {
+            Source::Stored(stored) => stored.rewound().map_err(unreadable)?,
+            Source::Stream(stream) => (stream.take().ok_or(DumpError::NotRewindable { name: name.clone() })?, None),
+        };
+        let mut raw = Raw { bytes, progress: &self.progress, failure: None };
+        let plain = match member {
+            Some(member) => packing::decompressed(member.unpacked(&mut raw)),
+            None => packing::decompressed(&mut raw),
+        };
+        let pass = plain.map_err(unreadable).and_then(|plain| parse(Window::new(plain), name.clone(), visitor));
+        raw.failure.map_or(pass, |cause| Err(unreadable(cause)))
     }
 }
 
-/// HotSpot gzips each block of a dump by itself, so the file has many members.
-fn inflated<'a>(mut raw: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    let mut magic = Vec::new();
-    raw.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
-    let is_gzip = magic == GZIP_MAGIC;
-    let whole = io::Cursor::new(magic).chain(raw);
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
+/// Whether the file at `path` is a dump in any of the forms that [`Dump::open`] reads.
+pub fn is_dump(path: impl AsRef<Path>) -> bool {
+    match path.as_ref().is_file().then(|| Dump::open(path)) {
+        Some(Ok(Dump { source: Source::Stored(mut stored), .. })) => {
+            stored.rewound().is_ok_and(|(bytes, member)| member.is_some() || packing::starts_as_dump(bytes))
+        }
+        _ => false,
+    }
 }
 
-struct Counted<'a, R>(R, &'a dyn Fn(u64));
+fn parse(mut window: Window, name: String, visitor: &mut impl Visitor) -> Result<Pass, DumpError> {
+    let mut pass = Pass::default();
+    let flaw = match records::read(&mut window, &mut pass, visitor) {
+        Ok(()) => return Ok(pass),
+        Err(Stop::NoDump(cause)) => return Err(DumpError::NoDump { name, cause }),
+        Err(Stop::Archive(cause)) => return Err(DumpError::Archive { name, cause }),
+        Err(Stop::TooLarge(limit)) => return Err(DumpError::TooLarge { name, limit }),
+        Err(Stop::Truncated) => Flaw { offset: window.offset() + window.bytes().len() as u64, damage: None },
+        Err(Stop::Damaged(damage)) => Flaw { offset: window.offset(), damage: Some(damage) },
+        Err(Stop::NoRecord(offset, tag)) => Flaw { offset, damage: Some(format!("no record has the tag {tag:#04x}")) },
+    };
+    match pass.id_size {
+        0 => Err(DumpError::Unreadable { name, flaw }),
+        _ => Ok(Pass { flaw: Some(flaw), ..pass }),
+    }
+}
 
-impl<R: Read> Read for Counted<'_, R> {
+/// The bytes as the file has them. A failure to read them is kept here, because above a
+/// decompressor it would look like damage.
+struct Raw<'a> {
+    bytes: packing::Stream<'a>,
+    progress: &'a dyn Fn(u64),
+    failure: Option<io::Error>,
+}
+
+impl Read for Raw<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1(count as u64))
+        self.bytes.read(buffer).inspect(|&count| (self.progress)(count as u64)).map_err(|error| match error.kind() {
+            ErrorKind::Interrupted => error,
+            _ => self.failure.insert(error).kind().into(),
+        })
     }
 }

@@ -1,11 +1,15 @@
 //! The file's header and its top-level records.
 
+use super::packing::ZIP_MAGIC;
 use super::window::Window;
-use super::{Pass, Stop, Visitor, number, objects};
+use super::{Pass, Stop, Trailer, Visitor, number, objects};
 
-const MAGIC: &[u8] = b"JAVA PROFILE 1.0.";
+pub(super) const MAGIC: &[u8] = b"JAVA PROFILE 1.0.";
 /// The magic, a version digit, a NUL, the size of an id and a time stamp.
 const HEADER: usize = MAGIC.len() + 14;
+
+/// A record's tag, its time, and the length of what follows.
+const RECORD_HEAD: usize = 9;
 
 const SYMBOL: u8 = 0x01;
 const LOAD_CLASS: u8 = 0x02;
@@ -13,49 +17,46 @@ const LOAD_CLASS: u8 = 0x02;
 const HEAP_DUMP: u8 = 0x0c;
 const HEAP_DUMP_SEGMENT: u8 = 0x1c;
 const HEAP_DUMP_END: u8 = 0x2c;
+/// The settings of the hprof agent, which the VM's own dumper never writes.
+const AGENT_SETTINGS: u8 = 0x0e;
 
 /// What people have in hand instead of a dump.
-const LOOKALIKES: [(&[u8], &str); 9] = [
+const LOOKALIKES: [(&[u8], &str); 7] = [
     (b"JAVA PROFILE 1.0.3", "it is Android's kind, whose objects have other layouts"),
     (b"JAVA PROFILE 1.0.1,", "it is the text output of the old hprof agent"),
     (b"\0\x12portable heap dump", "it is a portable heap dump of OpenJ9"),
     (b"\x7fELF", "it is a core file or a program ('oopscope inspect --core' reads core files)"),
     (b"FLR\0", "it is a Flight Recorder recording"),
-    (b"PK\x03\x04", "it is a zip archive, which must be unpacked first"),
-    (b"\x28\xb5\x2f\xfd", "it is compressed with zstd, and only gzip is read"),
-    (b"\xfd7zXZ", "it is compressed with xz, and only gzip is read"),
-    (b"BZh", "it is compressed with bzip2, and only gzip is read"),
+    (b"7z\xbc\xaf", "it is a 7z archive, which must be unpacked first"),
+    (b"BZh", "it is compressed with bzip2, and only gzip, zstd, xz and zip are read"),
 ];
 
 pub(super) fn read(window: &mut Window, pass: &mut Pass, visitor: &mut impl Visitor) -> Result<(), Stop> {
-    pass.id_size = header(window)?;
+    (pass.id_size, pass.time) = header(window)?;
     visitor.start(pass.id_size);
     match pass.id_size {
-        4 => records::<4>(window, visitor)?,
-        _ => records::<8>(window, visitor)?,
+        4 => records::<4>(window, pass, visitor)?,
+        _ => records::<8>(window, pass, visitor)?,
     }
-    // Reading on also makes gzip check its last sum. An end record may follow an unsegmented dump.
-    match window.peek(10) {
-        Ok(_) | Err(Stop::Truncated) => {
-            pass.has_trailer = !matches!(window.bytes(), [] | [HEAP_DUMP_END, _, _, _, _, 0, 0, 0, 0]);
-            Ok(())
-        }
-        Err(stop) => Err(stop),
-    }
+    pass.trailer = trailer(window)?;
+    Ok(())
 }
 
-/// Returns the size of an id.
-fn header(window: &mut Window) -> Result<u32, Stop> {
+/// Returns the size of an id, and the time.
+fn header(window: &mut Window) -> Result<(u32, u64), Stop> {
     match window.extend() {
         Err(Stop::Truncated) => return Err(Stop::NoDump("it is empty".to_owned())),
         other => other?,
     }
     let start = window.bytes();
+    if start.starts_with(ZIP_MAGIC) {
+        return Err(Stop::Archive("in a pipe or in another archive".to_owned()));
+    }
     let is_tar = start.get(257..262) == Some(b"ustar");
     let cause = match (LOOKALIKES.iter().find(|(magic, _)| start.starts_with(magic)), start.strip_prefix(MAGIC)) {
         (Some((_, cause)), _) => cause,
         (_, Some(&[b'1' | b'2', 0, a, b, c, d, ..])) => match u32::from_be_bytes([a, b, c, d]) {
-            size @ (4 | 8) => return window.take(HEADER).map(|_| size),
+            size @ (4 | 8) => return window.take(HEADER).map(|header| (size, number(&header[HEADER - 8..]))),
             size => return Err(Stop::NoDump(format!("its ids are {size} bytes long, not 4 or 8"))),
         },
         (_, Some(_)) if start.len() < HEADER => "it ends within its header",
@@ -65,21 +66,24 @@ fn header(window: &mut Window) -> Result<u32, Stop> {
     Err(Stop::NoDump(cause.to_owned()))
 }
 
-fn records<const ID: usize>(window: &mut Window, visitor: &mut impl Visitor) -> Result<(), Stop> {
+fn records<const ID: usize>(window: &mut Window, pass: &mut Pass, visitor: &mut impl Visitor) -> Result<(), Stop> {
     loop {
-        let head = window.peek(9)?;
-        let (tag, length) = (head[0], number(&head[5..]) as usize);
+        let (tag, length) = head(window)?;
+        if !is_defined(tag) {
+            pass.unknown_records += skip_unknown(window)?;
+            continue;
+        }
         let plausible = match tag {
             SYMBOL => (ID..=ID + usize::from(u16::MAX)).contains(&length),
             LOAD_CLASS => length == 2 * ID + 8,
-            // Stack traces, threads and the old profiler's samples, which say nothing of sizes.
-            0x03..=0x07 | 0x0a..=0x0e | HEAP_DUMP_SEGMENT | HEAP_DUMP_END => true,
-            _ => return Err(Stop::Damaged(format!("no record has the tag {tag:#04x}"))),
+            HEAP_DUMP_END => length == 0,
+            _ => true,
         };
         if !plausible {
             return Err(Stop::Damaged(format!("a record with the tag {tag:#04x} cannot be {length} bytes long")));
         }
-        window.consume(9);
+        pass.is_from_agent |= tag == AGENT_SETTINGS;
+        window.consume(RECORD_HEAD);
         match tag {
             SYMBOL => {
                 let (id, text) = window.take(length)?.split_at(ID);
@@ -93,12 +97,55 @@ fn records<const ID: usize>(window: &mut Window, visitor: &mut impl Visitor) -> 
                 let length = segment_length(window, length)?;
                 objects::segment::<ID>(window, length, visitor)?;
             }
+            // Stack traces, threads and the agent's samples say nothing of sizes.
             _ => window.skip(length as u64)?,
         }
         if let Some(limit) = visitor.exceeded() {
             return Err(Stop::TooLarge(limit));
         } else if matches!(tag, HEAP_DUMP | HEAP_DUMP_END) {
             return Ok(());
+        }
+    }
+}
+
+/// The tag and the length of the next record, which stays in view.
+fn head(window: &mut Window) -> Result<(u8, usize), Stop> {
+    window.peek(RECORD_HEAD).map(|head| (head[0], number(&head[5..]) as usize))
+}
+
+const fn is_defined(tag: u8) -> bool {
+    matches!(tag, 0x01..=0x07 | 0x0a..=0x0e | HEAP_DUMP_SEGMENT | HEAP_DUMP_END)
+}
+
+/// Skips records of unknown kinds, and counts them. They are well formed if their lengths lead to
+/// a record of a known kind; else the first is damage. So are zeros, which would pass as records.
+fn skip_unknown(window: &mut Window) -> Result<u64, Stop> {
+    let (offset, first_tag) = (window.offset(), window.bytes()[0]);
+    let mut skipped = 0;
+    loop {
+        match head(window) {
+            Ok((tag, _)) if is_defined(tag) => return Ok(skipped),
+            Ok((1.., length)) if window.skip(RECORD_HEAD as u64 + length as u64).is_ok() => skipped += 1,
+            _ => return Err(Stop::NoRecord(offset, first_tag)),
+        }
+    }
+}
+
+/// Reads on after the end of a dump, which also makes a decompressor check its last sum.
+fn trailer(window: &mut Window) -> Result<Trailer, Stop> {
+    loop {
+        if let Err(damage @ Stop::Damaged(_)) = window.peek(MAGIC.len()) {
+            return Err(damage);
+        }
+        if window.bytes().is_empty() {
+            return Ok(Trailer::Nothing);
+        } else if window.bytes().starts_with(MAGIC) {
+            return Ok(Trailer::SecondDump);
+        }
+        match head(window) {
+            Ok((HEAP_DUMP | HEAP_DUMP_SEGMENT, _)) => return Ok(Trailer::SecondDump),
+            Ok((1.., length)) if window.skip(RECORD_HEAD as u64 + length as u64).is_ok() => {}
+            _ => return Ok(Trailer::OtherData),
         }
     }
 }

@@ -52,6 +52,14 @@ pub enum Elements {
 }
 
 impl Elements {
+    /// The class of an array of references.
+    pub fn class(self) -> Option<Id> {
+        match self {
+            Self::Primitives(_) => None,
+            Self::References(class) => Some(class),
+        }
+    }
+
     pub fn kind(self) -> ValueKind {
         match self {
             Self::Primitives(kind) => kind,
@@ -96,7 +104,9 @@ pub struct Root {
 /// The most that is accepted of something.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
+    /// How many.
     pub most: u64,
+    /// Of what, in the plural.
     pub of: &'static str,
 }
 

@@ -63,8 +63,7 @@ impl<'a> Window<'a> {
         }
         Err(self.failure.take().map_or(Stop::Truncated, |error| match error.kind() {
             ErrorKind::UnexpectedEof => Stop::Truncated,
-            ErrorKind::InvalidInput | ErrorKind::InvalidData => Stop::Damaged(error.to_string()),
-            _ => Stop::Io(error),
+            _ => Stop::Damaged(error.to_string()),
         }))
     }
 

@@ -1,6 +1,6 @@
 //! Release differences in heap dumps.
 
-use super::{Bits, Release, Vm};
+use super::{Bits, Release, Vm, VmSpec};
 
 /// The classes whose static fields hold the version: from JDK 9, and on JDK 8.
 pub(crate) const VERSION_CLASSES: [&str; 2] = ["java.lang.VersionProps", "sun.misc.Version"];
@@ -11,8 +11,30 @@ pub(crate) const CLASS_FILE_VERSION: (&str, &str) = ("jdk.internal.misc.VM", "cl
 /// The classes whose static fields hold the layout of arrays: from JDK 9, and on JDK 8.
 pub(crate) const UNSAFE_CLASSES: [&str; 2] = ["jdk.internal.misc.Unsafe", "sun.misc.Unsafe"];
 
-/// The classes that the VM's own histogram lists filler arrays under. A dump has them as `int[]`.
-pub(crate) const FILLER_ARRAYS: [&str; 2] = ["[Ljdk.internal.vm.FillerElement;", "Ljdk.internal.vm.FillerArray;"];
+/// The static field that is true under `--enable-preview`.
+pub(crate) const PREVIEW_ENABLED: (&str, &str) = ("jdk.internal.misc.PreviewFeatures", "ENABLED");
+/// `String` had one of these in every release before JDK 8.
+pub(crate) const OLD_STRING_FIELDS: [&str; 2] = ["offset", "hash32"];
+
+/// The classes that the VM's own histogram lists filler arrays under, each with its name in a
+/// report. A dump has the arrays as `int[]`.
+pub(crate) const FILLER_ARRAYS: [(&str, &str); 2] = [
+    ("[Ljdk.internal.vm.FillerElement;", "jdk.internal.vm.FillerElement[]"),
+    ("Ljdk.internal.vm.FillerArray;", "jdk.internal.vm.FillerArray"),
+];
+/// G1's regions are multiples of this in size and in address.
+pub(crate) const SMALLEST_REGION: u64 = 1 << 20;
+
+/// Whether this is a version such as `1.7.0_21-b11`.
+pub(crate) fn is_before_8(version: &str) -> bool {
+    matches!(version.as_bytes(), [b'1', b'.', b'2'..=b'7', b'.', ..])
+}
+
+/// Whether the JDK makes arrays of this class that are not flat, as it does for its caches of boxes.
+pub(crate) fn has_plain_arrays(class: &str) -> bool {
+    let element = class.strip_prefix("java.lang.").and_then(|name| name.strip_suffix("[]"));
+    matches!(element, Some("Boolean" | "Byte" | "Character" | "Short" | "Integer" | "Float"))
+}
 
 /// An instance field that a JDK class has had since some release.
 pub(crate) struct ReleaseMarker {
@@ -53,6 +75,21 @@ impl Release {
         name.starts_with(b"<") || (self.number() < 11 && name == b"init_lock")
     }
 
+    /// Whether `--enable-preview` puts flat values into a dump.
+    pub(crate) const fn has_flat_values_in_preview(self) -> bool {
+        self.previews_value_classes()
+    }
+
+    /// From 28 the dumper leaves the collector's filler arrays out.
+    pub(crate) const fn dumps_filler_arrays(self) -> bool {
+        self.number() < 28
+    }
+
+    /// JDK-8299426: what a parked virtual thread's frames refer to is among the roots.
+    pub(crate) const fn dumps_virtual_thread_frames(self) -> bool {
+        self.number() >= 22
+    }
+
     /// The long-term release in which the JDK class with this binary name has the same
     /// `@Contended` annotations as in this one. A dump holds no annotations.
     pub(crate) fn contended_like(self, class: &str) -> Self {
@@ -68,7 +105,40 @@ impl Release {
     }
 }
 
+impl VmSpec {
+    /// This spec with those of `flags` that its release and word size do not reject.
+    pub(crate) fn with_accepted<'a>(self, flags: impl IntoIterator<Item = &'a str>) -> Self {
+        flags.into_iter().filter(|flag| !flag.is_empty()).fold(self, |spec, flag| {
+            let mut wider = spec.clone();
+            if wider.add_flag(flag).is_ok() && wider.resolve().is_ok() { wider } else { spec }
+        })
+    }
+
+    /// This spec over the VM of a dump, less the flags of that VM which another release or word
+    /// size would reject.
+    pub(crate) fn over_dumped(&self, dumped: &Vm) -> Self {
+        let own = dumped.spec();
+        let mut base = Self { release: self.release.or(own.release), bits: self.bits.or(own.bits), ..own };
+        for flag in std::mem::take(&mut base.flags) {
+            base.flags.push(flag);
+            if base.resolve().is_err() {
+                base.flags.pop();
+            }
+        }
+        // The dump's own experimental flags need no note.
+        self.over(&base.with_accepted(["-XX:+UnlockExperimentalVMOptions"]))
+    }
+}
+
 impl Vm {
+    /// The usual modes, and the alignment that lets compressed oops reach 64 GiB.
+    pub(crate) fn modes_for_heap(&self) -> Vec<Self> {
+        let mut modes = self.spec().common_modes();
+        let wider = self.spec().with_accepted(["-XX:+UseCompressedOops", "-XX:ObjectAlignmentInBytes=16"]);
+        modes.extend(wider.resolve().ok().filter(|vm| !modes.contains(vm)));
+        modes
+    }
+
     /// The bytes that 32-bit references can span; `None` if references are wider.
     pub(crate) fn addressable_heap(&self) -> Option<u64> {
         match self.bits {

@@ -1,120 +1,143 @@
-//! Strings, arrays and boxes with equal contents, and what sharing them would save.
+//! Objects with equal contents, and what sharing them would save.
 //!
-//! One pass hashes every array. The next compares, byte for byte, those whose hash is not unique,
+//! One pass hashes every object. The next compares, byte for byte, those whose hash is not unique,
 //! so only one copy of each repeated value is ever held.
 
+mod candidates;
+mod inlined;
 mod suspects;
 mod value;
 mod verify;
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
-use suspects::{BOXES, Boxed, Suspects};
+use candidates::{Candidates, Type};
+use suspects::Suspects;
 pub use value::Value;
 use verify::{Set, Verifier};
 
 use super::histogram::Order;
 use super::inventory::Inventory;
-use crate::hprof::{Dump, DumpError};
-use crate::shape::ValueKind;
+use super::sizes::Sizes;
+use crate::hprof::{Array, Dump, DumpError, Id};
+use crate::vm::Vm;
 
 const STRING: &str = "java.lang.String";
 
+/// What sort of objects a group has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// With the arrays that hold their characters.
     Strings,
     /// All other arrays.
     Arrays,
+    /// `Long`, `Integer` and the like.
     Boxes,
+    /// Instances of all other classes.
+    Instances,
+}
+
+/// The bytes of all copies but one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Saving {
+    /// On the dump's own VM.
+    pub bytes: u64,
+    /// On each VM that the heap is projected onto.
+    pub projected: Vec<u64>,
 }
 
 /// Objects with equal contents.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Group {
+    /// Their sort.
     pub kind: Kind,
+    /// Their class.
     pub class: String,
+    /// How many they are.
     pub copies: u64,
-    /// The bytes of all copies but one.
-    pub saving: u64,
+    /// What one in place of all would save.
+    pub saving: Saving,
+    /// The start of their contents.
     pub value: Value,
+    /// The path from a root that holds most of them.
+    pub holder: Option<String>,
 }
 
 /// The groups of one kind, added up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Subtotal {
+    /// The kind.
     pub kind: Kind,
+    /// How many groups it has.
     pub groups: u64,
     /// The copies beyond the first of each group.
     pub redundant: u64,
-    pub saving: u64,
+    /// What those take.
+    pub saving: Saving,
 }
 
+/// The reachable objects that have equal contents. References are equal if they lead to the same object.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Duplicates {
+    /// The groups that were kept.
     pub groups: Vec<Group>,
     /// Of every group of the classes that were asked for, kept or not.
-    pub subtotals: [Subtotal; 3],
+    pub subtotals: [Subtotal; 4],
+    /// Of those subtotals.
+    pub saving: Saving,
 }
 
 impl Duplicates {
     /// How often [`Self::find`] reads the dump.
-    pub const PASSES: u64 = 2;
+    pub(crate) const PASSES: u64 = 2;
 
-    /// The first `top` groups, in `order`, of the classes that are `wanted`.
+    /// The first `top` groups, in `order`, of the classes that are `wanted`, with their savings also
+    /// on each of `projections`. `inventory` must be that of `dump`.
     pub fn find(
         dump: &mut Dump,
         inventory: &Inventory,
+        projections: &[Vm],
         wanted: impl Fn(&str) -> bool,
         order: Order,
         top: usize,
     ) -> Result<Self, DumpError> {
-        let mut suspects = Suspects::new(&inventory.census);
-        dump.scan(&mut suspects)?;
-        let mut verifier = Verifier::new(suspects.hashes, suspects.strings);
-        dump.scan(&mut verifier)?;
-
-        let (table, sizes) = (&inventory.census.table, inventory.sizes(&inventory.vm));
-        let size_of = |class| sizes.instance(class).unwrap_or_default().total();
-        let arrays = inventory.census.tally.arrays().map(|(elements, _)| (elements, table.array_name(elements)));
-        let array_names: HashMap<_, _> = arrays.filter(|(_, name)| wanted(name)).collect();
-        let string_size = table.boot_class(STRING).filter(|_| wanted(STRING)).map(|string| size_of(string.id));
-
-        let mut found = Vec::new();
-        for (class, boxed) in BOXES.into_iter().zip(suspects.boxes).filter(|(class, _)| wanted(class)) {
-            found.extend(boxed.map(|boxed| of_boxes(class, size_of(boxed.class), boxed)).unwrap_or_default());
+        projections.iter().try_for_each(|vm| inventory.check_projection(vm))?;
+        if inventory.is_blanked() {
+            return Err(DumpError::Blanked { name: dump.name().to_owned() });
         }
-        found.extend(verifier.sets().iter().filter_map(|set| {
-            let arrays = (set.arrays - 1) * sizes.array(set.elements, set.length).total();
-            let (kind, class, copies, saving) = match set.coder {
-                Some(_) => (Kind::Strings, STRING, set.strings, arrays + (set.strings - 1) * string_size?),
-                None => (Kind::Arrays, array_names.get(&set.elements)?.as_str(), set.arrays, arrays),
-            };
-            (copies > 1).then_some(Found { kind, class, copies, saving, source: Source::Set(set) })
-        }));
+        let counts = |id: Id| !inventory.is_filler(id);
+        let sizes = inventory.all_sizes(projections);
+        let candidates = Candidates::new(inventory, &sizes[0], wanted);
+        let mut suspects = Suspects::new(&candidates, &counts);
+        inlined::scan(dump, inventory, &mut suspects)?;
+        let mut verifier = Verifier::new(&candidates, &counts, suspects.hashes, suspects.strings);
+        inlined::scan(dump, inventory, &mut verifier)?;
 
-        let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes].map(|kind| subtotal(&found, kind));
-        found.sort_by_key(|group| Reverse(group.saving));
+        let mut found: Vec<_> = verifier.sets().iter().filter_map(|set| Found::of(set, &candidates)).collect();
+        let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes, Kind::Instances].map(|kind| {
+            let groups = found.iter().filter(|group| group.kind == kind);
+            let redundant = groups.clone().map(|group| group.set.copies() - 1).sum();
+            Subtotal { kind, groups: groups.clone().count() as u64, redundant, saving: saving(groups, &sizes) }
+        });
+        let total = saving(found.iter(), &sizes);
+        found.sort_by_cached_key(|group| Reverse(group.saving(&sizes[0])));
         match order {
-            Order::Instances => found.sort_by_key(|group| Reverse(group.copies)),
+            Order::Instances => found.sort_by_key(|group| Reverse(group.set.copies())),
             Order::Name => found.sort_by_key(|group| group.class),
             _ => {}
         }
-        let groups = found.into_iter().take(top).map(|Found { kind, class, copies, saving, source }| {
-            let value = match source {
-                Source::Box(kind, bits) => Value::of_box(kind, bits),
-                Source::Set(set) => match set.coder {
-                    Some(coder) => Value::of_string(coder, verifier.contents(set)),
-                    None => Value::of_array(set.elements.kind(), inventory.census.pass.id_size, verifier.contents(set)),
-                },
-            };
-            Group { kind, class: class.to_owned(), copies, saving, value }
+        let groups = found.iter().take(top).map(|group| Group {
+            kind: group.kind,
+            class: group.class.to_owned(),
+            copies: group.set.copies(),
+            saving: saving([group].into_iter(), &sizes),
+            value: Value::of(group.set, group.kind, verifier.contents(group.set), &inventory.census),
+            holder: None,
         });
-        Ok(Self { groups: groups.collect(), subtotals })
-    }
-
-    pub fn saving(&self) -> u64 {
-        self.subtotals.iter().map(|subtotal| subtotal.saving).sum()
+        Ok(Self { groups: groups.collect(), subtotals, saving: total })
     }
 }
 
@@ -122,32 +145,34 @@ impl Duplicates {
 struct Found<'a> {
     kind: Kind,
     class: &'a str,
-    copies: u64,
-    saving: u64,
-    source: Source<'a>,
+    set: &'a Set,
+    /// `String`, if the set's arrays are those of strings.
+    wrapper: Option<Id>,
 }
 
-enum Source<'a> {
-    Box(ValueKind, u64),
-    Set(&'a Set),
-}
-
-fn of_boxes(class: &str, size: u64, mut boxed: Boxed) -> Vec<Found<'_>> {
-    boxed.values.sort_unstable();
-    let repeated = boxed.values.chunk_by(u64::eq).filter(|equal| equal.len() > 1);
-    let groups = repeated.map(|equal| {
-        let (copies, source) = (equal.len() as u64, Source::Box(boxed.slot.kind, equal[0]));
-        Found { kind: Kind::Boxes, class, copies, saving: (copies - 1) * size, source }
-    });
-    groups.collect()
-}
-
-fn subtotal(groups: &[Found], kind: Kind) -> Subtotal {
-    let groups = groups.iter().filter(|group| group.kind == kind);
-    Subtotal {
-        kind,
-        groups: groups.clone().count() as u64,
-        redundant: groups.clone().map(|group| group.copies - 1).sum(),
-        saving: groups.map(|group| group.saving).sum(),
+impl<'a> Found<'a> {
+    fn of(set: &'a Set, candidates: &'a Candidates) -> Option<Self> {
+        let (kind, class, wrapper) = match set.coder {
+            Some(_) => (Kind::Strings, STRING, Some(candidates.string.as_ref().filter(|it| it.is_wanted)?.id)),
+            None => candidates.wanted(set.of).map(|(kind, class)| (kind, class, None))?,
+        };
+        (set.copies() > 1).then_some(Self { kind, class, set, wrapper })
     }
+
+    fn saving(&self, sizes: &Sizes) -> u64 {
+        let instance = |class| sizes.instance(class).unwrap_or_default().total();
+        let each = match self.set.of {
+            Type::Array(elements) => {
+                sizes.array_at(Array { id: self.set.first, elements, length: self.set.length }).total()
+            }
+            Type::Instance(class) => instance(class),
+        };
+        (self.set.objects - 1) * each + self.wrapper.map_or(0, |string| (self.set.strings - 1) * instance(string))
+    }
+}
+
+/// `sizes` starts with the dump's own VM.
+fn saving<'a>(groups: impl Iterator<Item = &'a Found<'a>> + Clone, sizes: &[Sizes]) -> Saving {
+    let on = |sizes| groups.clone().map(|group| group.saving(sizes)).sum();
+    Saving { bytes: on(&sizes[0]), projected: sizes[1..].iter().map(on).collect() }
 }

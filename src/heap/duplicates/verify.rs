@@ -1,47 +1,79 @@
-//! The pass that sorts suspect arrays into sets of equal contents.
+//! The pass that sorts suspect objects into sets of equal contents.
+
+use std::ops::Range;
 
 use foldhash::HashSet;
 use hashbrown::HashTable;
 
+use super::candidates::{Candidates, Type};
+use super::suspects::{Hash, StringOf};
 use crate::hprof::{Array, Elements, Id, Visitor};
 use crate::objects::text::Coder;
+use crate::shape::ValueKind;
 
-/// Arrays of one type and equal contents, that all back strings of one coder or all back none.
+/// Objects of one type and equal contents. Arrays all back strings of one coder, or all back none.
 pub(super) struct Set {
-    pub(super) elements: Elements,
-    pub(super) length: u32,
+    pub(super) of: Type,
     pub(super) coder: Option<Coder>,
-    pub(super) arrays: u64,
+    pub(super) objects: u64,
     /// Several strings may share an array.
     pub(super) strings: u64,
-    hash: u64,
-    /// Where the verifier keeps its elements.
-    range: std::ops::Range<usize>,
+    /// Of an array.
+    pub(super) length: u32,
+    pub(super) first: Id,
+    hash: Hash,
+    /// Where the verifier keeps its contents.
+    range: Range<usize>,
 }
 
-pub(super) struct Verifier {
-    hashes: std::vec::IntoIter<u64>,
-    repeated: HashSet<u64>,
-    /// The array of each string, in order.
-    strings: Vec<(Id, Coder)>,
+impl Set {
+    pub(super) const fn copies(&self) -> u64 {
+        if self.coder.is_some() { self.strings } else { self.objects }
+    }
+}
+
+/// An object whose hash is not unique, or an array that several strings share.
+struct Suspect {
+    id: Id,
+    of: Type,
+    length: u32,
+    hash: Hash,
+    /// The places of its strings.
+    strings: Range<usize>,
+}
+
+pub(super) struct Verifier<'a> {
+    candidates: &'a Candidates,
+    counts: &'a dyn Fn(Id) -> bool,
+    hashes: std::vec::IntoIter<Hash>,
+    repeated: HashSet<Hash>,
+    /// In the order of their arrays.
+    strings: Vec<StringOf>,
     /// Where the last search of `strings` ended.
     cursor: usize,
-    /// In the order of their first arrays.
+    /// In the order of their first objects.
     sets: Vec<Set>,
     table: HashTable<usize>,
-    /// One copy of each set's elements, then the parts so far of a long array.
+    /// One copy of each set's contents, then the parts so far of a long array.
     contents: Vec<u8>,
     settled: usize,
 }
 
-impl Verifier {
-    /// Takes the hash of each array, in the order of the file, and the array of each string.
-    pub(super) fn new(hashes: Vec<u64>, mut strings: Vec<(Id, Coder)>) -> Self {
-        strings.sort_unstable();
+impl<'a> Verifier<'a> {
+    /// Takes the hash of each candidate, in the order of the file.
+    pub(super) fn new(
+        candidates: &'a Candidates,
+        counts: &'a dyn Fn(Id) -> bool,
+        hashes: Vec<Hash>,
+        mut strings: Vec<StringOf>,
+    ) -> Self {
+        strings.sort_unstable_by_key(|string| string.array);
         let mut sorted = hashes.clone();
         sorted.sort_unstable();
         Self {
-            repeated: sorted.chunk_by(u64::eq).filter(|equal| equal.len() > 1).map(|equal| equal[0]).collect(),
+            candidates,
+            counts,
+            repeated: sorted.chunk_by(Hash::eq).filter(|equal| equal.len() > 1).map(|equal| equal[0]).collect(),
             hashes: hashes.into_iter(),
             strings,
             cursor: 0,
@@ -60,55 +92,81 @@ impl Verifier {
         &self.contents[set.range.clone()]
     }
 
-    /// The strings whose characters are in this array.
-    fn strings_of(&mut self, array: Id) -> &[(Id, Coder)] {
+    /// The places of the strings whose characters are in this array.
+    fn strings_of(&mut self, array: Id) -> Range<usize> {
         // Most dumps list arrays by address, and then the search goes on where the last one ended.
         let (before, after) = self.strings.split_at(self.cursor);
-        if before.last().is_some_and(|&(id, _)| id >= array) || after.first().is_some_and(|&(id, _)| id < array) {
-            self.cursor = self.strings.partition_point(|&(id, _)| id < array);
+        if before.last().is_some_and(|it| it.array >= array) || after.first().is_some_and(|it| it.array < array) {
+            self.cursor = self.strings.partition_point(|it| it.array < array);
         }
         let start = self.cursor;
         self.cursor += match &self.strings[start..] {
-            rest @ [_, (second, _), ..] if *second == array => rest.partition_point(|&(id, _)| id == array),
-            rest => usize::from(rest.first().is_some_and(|&(id, _)| id == array)),
+            rest @ [_, second, ..] if second.array == array => rest.partition_point(|it| it.array == array),
+            rest => usize::from(rest.first().is_some_and(|it| it.array == array)),
         };
-        &self.strings[start..self.cursor]
+        start..self.cursor
     }
 
-    /// The next array's hash, coder and number of strings, unless it is alone of its kind.
-    fn suspect(&mut self, array: Array) -> Option<(u64, Option<Coder>, u64)> {
+    /// The next candidate, unless it is alone of its kind.
+    #[inline]
+    fn suspect(&self, id: Id, of: Type, length: u32, strings: Range<usize>) -> Option<Suspect> {
         let hash = *self.hashes.as_slice().first()?;
-        let strings = self.strings_of(array.id);
-        let (coder, strings) = (strings.first().map(|&(_, coder)| coder), strings.len() as u64);
-        (strings > 1 || self.repeated.contains(&hash)).then_some((hash, coder, strings))
+        let is_suspect = (strings.len() > 1 || self.repeated.contains(&hash)) && (self.counts)(id);
+        is_suspect.then_some(Suspect { id, of, length, hash, strings })
+    }
+
+    fn suspect_array(&mut self, Array { id, elements, length }: Array) -> Option<Suspect> {
+        let is_text = matches!(elements, Elements::Primitives(ValueKind::Byte | ValueKind::Char));
+        let strings = if is_text { self.strings_of(id) } else { 0..0 };
+        self.suspect(id, Type::Array(elements), length, strings)
+    }
+
+    /// Adds an object to its set. `values` are the last of its contents.
+    fn sort(&mut self, Suspect { id, of, length, hash, strings }: Suspect, values: &[u8]) {
+        self.contents.extend_from_slice(values);
+        let coder = self.strings[strings.clone()].first().map(|string| string.coder);
+        let is_equal = |&at: &usize| {
+            let set = &self.sets[at];
+            (set.of, set.coder) == (of, coder) && self.contents(set) == &self.contents[self.settled..]
+        };
+        let at = match self.table.find(spread(hash), is_equal) {
+            Some(&at) => at,
+            None => {
+                let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
+                self.sets.push(Set { of, coder, objects: 0, strings: 0, length, first: id, hash, range });
+                *self.table.insert_unique(spread(hash), self.sets.len() - 1, |&at| spread(self.sets[at].hash)).get()
+            }
+        };
+        self.contents.truncate(self.settled);
+        self.sets[at].objects += 1;
+        self.sets[at].strings += strings.len() as u64;
     }
 }
 
-impl Visitor for Verifier {
+/// The table uses both ends of a hash.
+fn spread(hash: Hash) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Visitor for Verifier<'_> {
+    #[inline]
+    fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
+        if self.candidates.has_instance(class, values) {
+            self.suspect(id, Type::Instance(class), 0, 0..0).into_iter().for_each(|it| self.sort(it, values));
+            self.hashes.next();
+        }
+    }
+
     fn array_part(&mut self, array: Array, values: &[u8]) {
-        if self.suspect(array).is_some() {
+        if self.candidates.has_array(array.elements) && self.suspect_array(array).is_some() {
             self.contents.extend_from_slice(values);
         }
     }
 
     fn array(&mut self, array: Array, values: &[u8]) {
-        let suspect = self.suspect(array);
-        self.hashes.next();
-        let Some((hash, coder, strings)) = suspect else { return };
-        self.contents.extend_from_slice(values);
-        let is_equal = |&at: &usize| {
-            let set = &self.sets[at];
-            (set.elements, set.coder) == (array.elements, coder) && self.contents(set) == &self.contents[self.settled..]
-        };
-        if let Some(&at) = self.table.find(hash, is_equal) {
-            self.sets[at].arrays += 1;
-            self.sets[at].strings += strings;
-            self.contents.truncate(self.settled);
-        } else {
-            let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
-            let Array { elements, length, .. } = array;
-            self.sets.push(Set { elements, length, coder, arrays: 1, strings, hash, range });
-            self.table.insert_unique(hash, self.sets.len() - 1, |&at| self.sets[at].hash);
+        if self.candidates.has_array(array.elements) {
+            self.suspect_array(array).into_iter().for_each(|it| self.sort(it, values));
+            self.hashes.next();
         }
     }
 }
@@ -116,16 +174,16 @@ impl Visitor for Verifier {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shape::ValueKind;
 
     #[test]
     fn arrays_whose_hashes_collide_stay_apart() {
-        let mut verifier = Verifier::new(vec![7; 3], Vec::new());
+        let candidates = Candidates::default();
+        let mut verifier = Verifier::new(&candidates, &|_| true, vec![7; 3], Vec::new());
         let array = |id| Array { id, elements: Elements::Primitives(ValueKind::Byte), length: 2 };
         for (id, contents) in [(8, b"Aa"), (16, b"BB"), (24, b"Aa")] {
             verifier.array(array(id), contents);
         }
-        let sets: Vec<_> = verifier.sets().iter().map(|set| (set.arrays, verifier.contents(set))).collect();
+        let sets: Vec<_> = verifier.sets().iter().map(|set| (set.objects, verifier.contents(set))).collect();
         assert_eq!(sets, [(2, &b"Aa"[..]), (1, &b"BB"[..])]);
     }
 }

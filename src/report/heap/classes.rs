@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use super::HeapReport;
 use crate::heap::{Amount, Bytes, Histogram};
 use crate::report::figures::{change, class_name, relative_change, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph};
+use crate::vm::Vm;
 
 /// Figures give way to shorter ones before class names get fewer columns than this.
 const NAME_ROOM: usize = 36;
@@ -20,9 +20,15 @@ enum Detail {
     Brief,
 }
 
-pub(super) fn write(out: &mut dyn Write, histogram: &Histogram, report: &HeapReport, width: usize) -> io::Result<()> {
-    if !report.projections.is_empty() {
-        totals_by_vm(out, &histogram.total, report, width)?;
+pub(in crate::report) fn write(
+    out: &mut dyn Write,
+    histogram: &Histogram,
+    vm: &Vm,
+    projections: &[Vm],
+    width: usize,
+) -> io::Result<()> {
+    if !projections.is_empty() {
+        totals_by_vm(out, &histogram.total, vm, projections, width)?;
         writeln!(out)?;
     }
     if !histogram.rows.is_empty() {
@@ -40,19 +46,26 @@ pub(super) fn write(out: &mut dyn Write, histogram: &Histogram, report: &HeapRep
     Ok(())
 }
 
-fn totals_by_vm(out: &mut dyn Write, total: &Amount, report: &HeapReport, width: usize) -> io::Result<()> {
+/// This also says which VM each label stands for.
+pub(in crate::report) fn totals_by_vm(
+    out: &mut dyn Write,
+    total: &Amount,
+    vm: &Vm,
+    projections: &[Vm],
+    width: usize,
+) -> io::Result<()> {
     let columns = [Column::Word(""), Column::Number("bytes"), Column::Number("change"), Column::Number("")];
     let mut table = Table::new(&[columns.as_slice(), &[Column::Text("VM")]].concat());
     let own = total.bytes.total();
-    table.row(["dump".to_owned(), grouped(own), String::new(), String::new(), report.inventory.vm.to_string()]);
-    for (at, (vm, bytes)) in report.projections.iter().zip(&total.projected).enumerate() {
+    table.row(["dump".to_owned(), grouped(own), String::new(), String::new(), vm.to_string()]);
+    for (at, (vm, bytes)) in projections.iter().zip(&total.projected).enumerate() {
         let bytes = bytes.total();
         table.row([label(at), grouped(bytes), change(own, bytes), relative_change(own, bytes), vm.to_string()]);
     }
     table.write(out, width)
 }
 
-fn label(projection: usize) -> String {
+pub(in crate::report) fn label(projection: usize) -> String {
     format!("vm {}", projection + 1)
 }
 

@@ -2,43 +2,85 @@
 
 use std::io::{self, Write};
 
-use super::HeapReport;
 use super::duplicates::{kind_name, parts};
-use crate::heap::{Amount, Group, Row};
+use super::{HeapReport, evidence};
+use crate::heap::{Amount, Duplicates, Group, Histogram, Inventory, Row};
 use crate::report::data::{self, Hex, csv_text};
+use crate::vm::Vm;
 
 /// Writes the duplicates if there are any, else the footprint, else the histogram.
 pub fn csv(out: impl Write, report: &HeapReport) -> io::Result<()> {
-    let context = [report.inventory.vm.to_string(), (!report.inventory.shortfalls.is_empty()).to_string()];
+    let HeapReport { inventory, projections, since, .. } = *report;
     if let Some(duplicates) = report.duplicates {
-        let heads = ["kind", "class", "copies", "saving", "value", "length", "cut", "vm", "partial"];
-        return data::csv(out, &heads, duplicates.groups.iter().map(|group| [&repeat(group), &context[..]].concat()));
+        return repeats(out, duplicates, inventory, projections);
     }
-    let projected: Vec<_> = report.projections.iter().map(|vm| format!("bytes on {vm}")).collect();
-    let mut heads = vec!["class", "instances", "bytes", "header", "data", "padding"];
-    heads.extend(projected.iter().map(String::as_str).chain(["loader", "vm", "partial"]));
     let histogram = report.reach.map_or(report.histogram, |reach| &reach.histogram);
-    data::csv(out, &heads, histogram.rows.iter().map(|row| [&class(row, report), &context[..]].concat()))
+    let (mut heads, rows) = classes(histogram, inventory, projections);
+    let Some(since) = since else { return write(out, &[inventory], heads, rows) };
+    heads.extend(["change in instances", "change in bytes"].map(str::to_owned));
+    heads.extend(projections.iter().map(|vm| format!("change on {vm}")));
+    let pairs = since.histogram.rows.iter().zip(&histogram.rows);
+    let rows = rows.zip(pairs).map(|(cells, (before, now))| [cells, changes(&before.amount, &now.amount)].concat());
+    write(out, &[inventory, since.inventory], heads, rows)
 }
 
-fn class(row: &Row, report: &HeapReport) -> Vec<String> {
+/// Writes a table with the columns that every one ends with. They name the VM of the first of
+/// `dumps`, and say whether the figures of any are partial or rest on an assumption.
+pub(in crate::report) fn write(
+    out: impl Write,
+    dumps: &[&Inventory],
+    heads: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    let mut heads: Vec<_> = heads.iter().map(String::as_str).chain(["vm", "partial"]).collect();
+    let mut context = vec![dumps[0].vm.to_string(), dumps.iter().any(|it| !it.shortfalls.is_empty()).to_string()];
+    let mut assumed: Vec<_> = dumps.iter().flat_map(|dump| evidence::assumptions(dump)).collect();
+    assumed.sort_unstable();
+    assumed.dedup();
+    if !assumed.is_empty() {
+        heads.push("assumed");
+        context.push(assumed.join("; "));
+    }
+    data::csv(out, &heads, rows.map(|cells| [&cells[..], &context].concat()))
+}
+
+/// The heads and the rows of a histogram.
+pub(in crate::report) fn classes(
+    histogram: &Histogram,
+    inventory: &Inventory,
+    projections: &[Vm],
+) -> (Vec<String>, impl Iterator<Item = Vec<String>>) {
+    let mut heads = Vec::from(["class", "instances", "bytes", "header", "data", "padding"].map(str::to_owned));
+    heads.extend(projections.iter().map(|vm| format!("bytes on {vm}")).chain(["loader".to_owned()]));
+    (heads, histogram.rows.iter().map(|row| class(row, inventory)))
+}
+
+fn class(row: &Row, inventory: &Inventory) -> Vec<String> {
     let Amount { instances, bytes, projected } = &row.amount;
     let figures = [*instances, bytes.total(), bytes.header, bytes.data, bytes.padding].into_iter();
     let mut cells = vec![csv_text(&row.name)];
     cells.extend(figures.chain(projected.iter().map(|bytes| bytes.total())).map(|figure| figure.to_string()));
-    cells.push(row.loader.map(|id| Hex::word(id, report.inventory.evidence.vm.bits).to_string()).unwrap_or_default());
+    cells.push(row.loader.map(|id| Hex::word(id, inventory.evidence.vm.bits).to_string()).unwrap_or_default());
     cells
+}
+
+fn changes(before: &Amount, now: &Amount) -> Vec<String> {
+    let projected = before.projected.iter().zip(&now.projected).map(|(before, now)| (before.total(), now.total()));
+    let pairs = [(before.instances, now.instances), (before.bytes.total(), now.bytes.total())].into_iter();
+    pairs.chain(projected).map(|(before, now)| (i128::from(now) - i128::from(before)).to_string()).collect()
+}
+
+fn repeats(out: impl Write, duplicates: &Duplicates, inventory: &Inventory, projections: &[Vm]) -> io::Result<()> {
+    let mut heads = Vec::from(["kind", "class", "copies", "saving"].map(str::to_owned));
+    heads.extend(projections.iter().map(|vm| format!("saving on {vm}")));
+    heads.extend(["value", "length", "cut"].map(str::to_owned));
+    write(out, &[inventory], heads, duplicates.groups.iter().map(repeat))
 }
 
 fn repeat(group: &Group) -> Vec<String> {
     let (value, length, is_cut) = parts(&group.value);
-    vec![
-        kind_name(group.kind).to_owned(),
-        csv_text(&group.class),
-        group.copies.to_string(),
-        group.saving.to_string(),
-        csv_text(&value),
-        length.map(|length| length.to_string()).unwrap_or_default(),
-        is_cut.to_string(),
-    ]
+    let mut cells = vec![kind_name(group.kind).to_owned(), csv_text(&group.class)];
+    cells.extend([group.copies, group.saving.bytes].iter().chain(&group.saving.projected).map(u64::to_string));
+    cells.extend([csv_text(&value), length.map(|length| length.to_string()).unwrap_or_default(), is_cut.to_string()]);
+    cells
 }

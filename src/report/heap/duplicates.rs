@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::heap::{Duplicates, Kind, Value};
+use super::classes::label;
+use crate::heap::{Amount, Duplicates, Kind, Saving, Value};
 use crate::report::figures::{class_name, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
@@ -12,13 +13,13 @@ use crate::report::text::{counted, grouped, paragraph, printable};
 
 const CUT: &str = "...";
 
-pub(super) fn write(out: &mut dyn Write, duplicates: &Duplicates, heap: u64, width: usize) -> io::Result<()> {
-    let columns =
-        [Column::Word(""), Column::Number("values"), Column::Number("extra copies"), Column::Number("saving")];
-    let mut kinds = Table::new(&columns);
+pub(super) fn write(out: &mut dyn Write, duplicates: &Duplicates, heap: &Amount, width: usize) -> io::Result<()> {
+    let labels: Vec<_> = (0..heap.projected.len()).map(label).collect();
+    let heads = ["values", "extra copies", "saving"].into_iter().chain(labels.iter().map(String::as_str));
+    let mut kinds = Table::new(&[Column::Word("")].into_iter().chain(heads.map(Column::Number)).collect::<Vec<_>>());
     for subtotal in &duplicates.subtotals {
-        let figures = [subtotal.groups, subtotal.redundant, subtotal.saving].map(grouped);
-        kinds.row([kind_name(subtotal.kind).to_owned()].into_iter().chain(figures));
+        let counts = [kind_name(subtotal.kind).to_owned(), grouped(subtotal.groups), grouped(subtotal.redundant)];
+        kinds.row(counts.into_iter().chain(savings(&subtotal.saving)));
     }
     kinds.write(out, width)?;
     writeln!(out)?;
@@ -26,8 +27,12 @@ pub(super) fn write(out: &mut dyn Write, duplicates: &Duplicates, heap: u64, wid
         groups(out, duplicates, width)?;
         writeln!(out)?;
     }
-    let saving = duplicates.saving();
-    let text = format!("sharing would save {}, {} of the heap", counted(saving, "byte"), share(saving, heap, 1));
+    let saving = duplicates.saving.bytes;
+    let of_heap = share(saving, heap.bytes.total(), 1);
+    let mut text = format!("sharing would save {}, {of_heap} of the heap", counted(saving, "byte"));
+    for ((label, &saving), heap) in labels.iter().zip(&duplicates.saving.projected).zip(&heap.projected) {
+        text += &format!("\non {label}, {}, {}", counted(saving, "byte"), share(saving, heap.total(), 1));
+    }
     paragraph(out, width, &paint("Total: ", palette::TITLE), &text)?;
     let (shown, all) = (duplicates.groups.len() as u64, duplicates.subtotals.iter().map(|kind| kind.groups).sum());
     if shown < all {
@@ -37,10 +42,14 @@ pub(super) fn write(out: &mut dyn Write, duplicates: &Duplicates, heap: u64, wid
     Ok(())
 }
 
+fn savings(saving: &Saving) -> impl Iterator<Item = String> {
+    [&saving.bytes].into_iter().chain(&saving.projected).map(|&bytes| grouped(bytes))
+}
+
 fn groups(out: &mut dyn Write, duplicates: &Duplicates, width: usize) -> io::Result<()> {
     let heads = ["copies", "saving", "class"].map(str::to_owned);
     let cells: Vec<_> = (duplicates.groups.iter())
-        .map(|group| vec![grouped(group.copies), grouped(group.saving), class_name(&group.class, width / 3)])
+        .map(|group| vec![grouped(group.copies), grouped(group.saving.bytes), class_name(&group.class, width / 3)])
         .collect();
     let room = width.saturating_sub(width_of(&heads, &cells) + 2).max(width / 3);
     let columns =
@@ -57,6 +66,7 @@ pub(super) const fn kind_name(kind: Kind) -> &'static str {
         Kind::Strings => "strings",
         Kind::Arrays => "arrays",
         Kind::Boxes => "boxes",
+        Kind::Instances => "instances",
     }
 }
 
@@ -66,15 +76,18 @@ pub(super) fn parts(value: &Value) -> (String, Option<u32>, bool) {
         Value::Text { start, length, is_cut } => (start.clone(), Some(*length), *is_cut),
         Value::Elements { start, length, is_cut } => (start.clone(), Some(*length), *is_cut),
         Value::Filled { element, length } => (format!("all {element}"), Some(*length), false),
+        Value::Fields { start, is_cut } => (start.clone(), None, *is_cut),
         Value::Scalar(text) => (text.clone(), None, false),
     }
 }
 
 /// The value in at most `room` columns. One that is cut short says how long it is.
 fn fitted(value: &Value, room: usize) -> String {
-    let (start, length, is_cut, [open, close], unit) = match value {
-        Value::Text { start, length, is_cut } => (start, length, is_cut, ['"', '"'], "char"),
-        Value::Elements { start, length, is_cut } => (start, length, is_cut, ['[', ']'], "element"),
+    let in_all = |length: &u32, unit| format!(" ({})", counted((*length).into(), unit));
+    let (start, is_cut, [open, close], length) = match value {
+        Value::Text { start, length, is_cut } => (start, is_cut, ['"', '"'], in_all(length, "char")),
+        Value::Elements { start, length, is_cut } => (start, is_cut, ['[', ']'], in_all(length, "element")),
+        Value::Fields { start, is_cut } => (start, is_cut, ['{', '}'], String::new()),
         Value::Filled { element, length } => {
             return format!("[{} x {}]", grouped((*length).into()), printable(element));
         }
@@ -84,7 +97,7 @@ fn fitted(value: &Value, room: usize) -> String {
     if !is_cut && start.width() + 2 <= room {
         return format!("{open}{start}{close}");
     }
-    let tail = format!("{CUT}{close} ({})", counted((*length).into(), unit));
+    let tail = format!("{CUT}{close}{length}");
     let mut used = 1 + tail.len();
     let kept = start.chars().take_while(|c| {
         used += c.width().unwrap_or(0);

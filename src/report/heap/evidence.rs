@@ -2,14 +2,16 @@
 
 use std::io::{self, Write};
 
-use crate::heap::{Inventory, Shortfall};
+use crate::heap::{Inventory, Shortfall, Unrecorded};
 use crate::report::palette::{self, paint};
 use crate::report::text::{counted, grouped, paragraph, printable};
 
 /// How many classes of measured size get a note each.
 const MEASURED_NAMED: usize = 10;
+/// How many classes with fields of unknown storage are named.
+const UNPROVEN_NAMED: usize = 3;
 
-pub(super) fn write(out: &mut dyn Write, inventory: &Inventory, width: usize) -> io::Result<()> {
+pub(in crate::report) fn write(out: &mut dyn Write, inventory: &Inventory, width: usize) -> io::Result<()> {
     paragraph(out, width, "", &paint(inventory.vm.describe_layout(), palette::TITLE))?;
     for (label, text) in lines(inventory) {
         paragraph(out, width, &paint(format!("  {label:<11}"), palette::QUIET), &printable(&text))?;
@@ -40,13 +42,38 @@ pub(super) fn lines(inventory: &Inventory) -> Vec<(&'static str, String)> {
             format!("{exact} of {measured} of object touch the next; {overlapping} would overlap it"),
         ));
     }
+    if let Some(count) = inventory.flat_values() {
+        let text = format!("PreviewFeatures.ENABLED is true; {} lie flat in other objects", counted(count, "value"));
+        lines.push(("preview", text));
+    }
+    if let bytes @ 1.. = inventory.doubtful_filler_bytes() {
+        let text = "that nothing refers to; this dump does not tell garbage from the collector's fillers";
+        lines.push(("fillers", format!("int[] includes {} {text}", counted(bytes, "byte"))));
+    }
     if evidence.overridden {
         lines.push(("overridden", format!("the dump itself points to {}", evidence.vm.describe_layout())));
     }
     if !evidence.unsettled.is_empty() {
         lines.push(("assumed", format!("the {}", listed(&evidence.unsettled))));
     }
+    if !inventory.unproven.is_empty() {
+        let mut classes: Vec<_> = inventory.unproven.iter().take(UNPROVEN_NAMED).map(String::as_str).collect();
+        let more = format!("{} more", grouped((inventory.unproven.len() - classes.len()) as u64));
+        classes.extend((inventory.unproven.len() > UNPROVEN_NAMED).then_some(more.as_str()));
+        lines.push(("assumed", format!("that no field which is always null is flat in {}", listed(&classes))));
+    }
     lines
+}
+
+/// A short name for each thing that the figures take for granted.
+pub(super) fn assumptions(inventory: &Inventory) -> Vec<&'static str> {
+    let others = [("null fields", !inventory.unproven.is_empty()), ("fillers", inventory.doubtful_filler_bytes() > 0)];
+    let others = others.into_iter().filter_map(|(what, is_assumed)| is_assumed.then_some(what));
+    inventory.assumed().iter().copied().chain(others).collect()
+}
+
+pub(super) fn has_caveats(inventory: &Inventory) -> bool {
+    !inventory.shortfalls.is_empty() || !assumptions(inventory).is_empty()
 }
 
 pub fn shortfall(shortfall: &Shortfall) -> String {
@@ -58,6 +85,7 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
                 counted(*count, "object")
             )
         }
+        Shortfall::SecondDump => "the file holds a second dump, which the figures leave out".to_owned(),
         Shortfall::ClippedArrays(count) => {
             format!("HPROF holds at most 4 GiB of an array, and {} reached that limit", counted(*count, "array"))
         }
@@ -81,14 +109,20 @@ pub fn notes(inventory: &Inventory) -> Vec<String> {
         ));
     }
     notes.extend(inventory.measured.iter().take(MEASURED_NAMED).map(|class| {
+        let cause = match class.cause {
+            Unrecorded::Padding => "a dump does not record @Contended padding, or fields that the VM adds",
+            Unrecorded::Flattening => "a dump does not record which classes are values, or which null fields are flat",
+        };
         format!(
-            "counting {} at {} bytes, the distance between its instances, though its fields give {}; \
-             the VM probably ran with flags that change @Contended",
+            "counting {} at {} bytes, the distance between its instances, though its fields give {}; {cause}",
             class.class, class.by_addresses, class.by_fields
         )
     }));
     if let Some(more) = inventory.measured.len().checked_sub(MEASURED_NAMED).filter(|&more| more > 0) {
         notes.push(format!("the same holds for {} more; '--format json' lists all", counted(more as u64, "class")));
+    }
+    if let count @ 1.. = inventory.unknown_records() {
+        notes.push(format!("skipping {} of a kind that HPROF does not define", counted(count, "record")));
     }
     if inventory.has_trailer() {
         notes.push("ignoring data after the end of the dump".to_owned());

@@ -3,43 +3,118 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::duplicates::{kind_name, parts};
 use super::{HeapReport, evidence};
-use crate::heap::{Amount, Bytes, Duplicates, Group, Histogram, Row};
+use crate::heap::{Amount, Bytes, Duplicates, Group, Histogram, Inventory, Measured, Saving, Subtotal};
 use crate::report::data::{self, Hex};
 use crate::vm::Vm;
 
 #[derive(Serialize)]
 struct Document<'a> {
-    vm: &'a Vm,
-    evidence: Vec<Value>,
-    assumed: &'a [&'static str],
-    measured: Vec<Value>,
-    partial: bool,
-    problems: Vec<String>,
+    #[serde(flatten)]
+    about: About<'a>,
     #[serde(flatten)]
     heap: Classes<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Since<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     footprint: Option<Footprint<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     duplicates: Option<Repeats<'a>>,
 }
 
+/// The VM of a dump, how it was worked out, and what the figures lack.
 #[derive(Serialize)]
-struct Classes<'a> {
-    total: Figures,
-    classes: Vec<Class<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    projections: Vec<Projection<'a>>,
+pub(in crate::report) struct About<'a> {
+    vm: &'a Vm,
+    evidence: Vec<Evidence>,
+    assumed: Vec<&'static str>,
+    measured: Vec<MeasuredClass<'a>>,
+    partial: bool,
+    problems: Vec<String>,
+}
+
+impl<'a> About<'a> {
+    pub(in crate::report) fn of(inventory: &'a Inventory) -> Self {
+        let measured = |Measured { class, by_addresses, by_fields, .. }: &'a Measured| MeasuredClass {
+            name: class,
+            size: *by_addresses,
+            size_by_fields: *by_fields,
+        };
+        Self {
+            vm: &inventory.vm,
+            evidence: evidence::lines(inventory).into_iter().map(|(about, text)| Evidence { about, text }).collect(),
+            assumed: evidence::assumptions(inventory),
+            measured: inventory.measured.iter().map(measured).collect(),
+            partial: !inventory.shortfalls.is_empty(),
+            problems: inventory.shortfalls.iter().map(evidence::shortfall).collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]
-struct Projection<'a> {
-    vm: &'a Vm,
+struct Evidence {
+    about: &'static str,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct MeasuredClass<'a> {
+    name: &'a str,
+    size: u64,
+    size_by_fields: u64,
+}
+
+#[derive(Serialize)]
+struct Since<'a> {
+    #[serde(flatten)]
+    about: About<'a>,
+    total: Figures,
+}
+
+/// A histogram with its projections.
+#[derive(Serialize)]
+pub(in crate::report) struct Classes<'a> {
+    #[serde(flatten)]
+    own: OnOneVm<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    projections: Vec<Projection<'a, OnOneVm<'a>>>,
+}
+
+impl<'a> Classes<'a> {
+    /// `before` has the same rows as `histogram`.
+    pub(in crate::report) fn of(
+        histogram: &'a Histogram,
+        before: Option<&Histogram>,
+        inventory: &Inventory,
+        projections: &'a [Vm],
+    ) -> Self {
+        let on = |projection: Option<usize>| {
+            let classes = histogram.rows.iter().enumerate().map(|(at, row)| Class {
+                name: &row.name,
+                figures: Figures::of(&row.amount, projection).since(before.map(|it| &it.rows[at].amount), projection),
+                loader: row.loader.map(|id| Hex::word(id, inventory.evidence.vm.bits)),
+            });
+            let total = Figures::of(&histogram.total, projection).since(before.map(|it| &it.total), projection);
+            OnOneVm { total, classes: classes.collect() }
+        };
+        let projections = projections.iter().enumerate().map(|(at, vm)| Projection { vm, figures: on(Some(at)) });
+        Self { own: on(None), projections: projections.collect() }
+    }
+}
+
+#[derive(Serialize)]
+struct OnOneVm<'a> {
     total: Figures,
     classes: Vec<Class<'a>>,
+}
+
+#[derive(Serialize)]
+struct Projection<'a, T> {
+    vm: &'a Vm,
+    #[serde(flatten)]
+    figures: T,
 }
 
 #[derive(Serialize)]
@@ -51,12 +126,36 @@ struct Class<'a> {
 }
 
 #[derive(Serialize)]
-struct Figures {
+pub(in crate::report) struct Figures {
     instances: u64,
     bytes: u64,
     header: u64,
     data: u64,
     padding: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<Change>,
+}
+
+impl Figures {
+    /// On the projection at this place, or else on the dump's own VM.
+    pub(in crate::report) fn of(amount: &Amount, projection: Option<usize>) -> Self {
+        let bytes @ Bytes { header, data, padding } = projection.map_or(amount.bytes, |at| amount.projected[at]);
+        Self { instances: amount.instances, bytes: bytes.total(), header, data, padding, change: None }
+    }
+
+    fn since(self, before: Option<&Amount>, projection: Option<usize>) -> Self {
+        let change = before.map(|before| Self::of(before, projection)).map(|before| Change {
+            instances: i128::from(self.instances) - i128::from(before.instances),
+            bytes: i128::from(self.bytes) - i128::from(before.bytes),
+        });
+        Self { change, ..self }
+    }
+}
+
+#[derive(Serialize)]
+struct Change {
+    instances: i128,
+    bytes: i128,
 }
 
 #[derive(Serialize)]
@@ -70,8 +169,32 @@ struct Footprint<'a> {
 #[derive(Serialize)]
 struct Repeats<'a> {
     saving: u64,
-    kinds: Vec<Value>,
+    kinds: Vec<Kind<'a>>,
     groups: Vec<Repeat<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    projections: Vec<Projection<'a, Saved<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Saved<'a> {
+    saving: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    projected: &'a [u64],
+}
+
+impl<'a> From<&'a Saving> for Saved<'a> {
+    fn from(saving: &'a Saving) -> Self {
+        Self { saving: saving.bytes, projected: &saving.projected }
+    }
+}
+
+#[derive(Serialize)]
+struct Kind<'a> {
+    kind: &'static str,
+    values: u64,
+    extra_copies: u64,
+    #[serde(flatten)]
+    saved: Saved<'a>,
 }
 
 #[derive(Serialize)]
@@ -79,76 +202,50 @@ struct Repeat<'a> {
     kind: &'static str,
     class: &'a str,
     copies: u64,
-    saving: u64,
+    #[serde(flatten)]
+    saved: Saved<'a>,
     value: String,
     length: Option<u32>,
     cut: bool,
+    holder: Option<&'a str>,
 }
 
 pub fn json(out: impl Write, report: &HeapReport) -> io::Result<()> {
-    let inventory = report.inventory;
+    let HeapReport { inventory, projections, histogram, since, .. } = *report;
     let document = Document {
-        vm: &inventory.vm,
-        evidence: evidence::lines(inventory)
-            .into_iter()
-            .map(|(about, text)| json!({"about": about, "text": text}))
-            .collect(),
-        assumed: &inventory.evidence.unsettled,
-        measured: (inventory.measured.iter())
-            .map(|class| json!({"name": class.class, "size": class.by_addresses, "size_by_fields": class.by_fields}))
-            .collect(),
-        partial: !inventory.shortfalls.is_empty(),
-        problems: inventory.shortfalls.iter().map(evidence::shortfall).collect(),
-        heap: classes(report.histogram, report),
+        about: About::of(inventory),
+        heap: Classes::of(histogram, since.map(|since| since.histogram), inventory, projections),
+        since: since
+            .map(|since| Since { about: About::of(since.inventory), total: Figures::of(&since.histogram.total, None) }),
         footprint: report.reach.map(|reach| Footprint {
             root_classes: &reach.root_classes,
             roots: reach.roots,
-            reached: classes(&reach.histogram, report),
+            reached: Classes::of(&reach.histogram, None, inventory, projections),
         }),
-        duplicates: report.duplicates.map(repeats),
+        duplicates: report.duplicates.map(|duplicates| repeats(duplicates, projections)),
     };
     data::json(out, &document)
 }
 
-fn classes<'a>(histogram: &'a Histogram, report: &HeapReport<'a>) -> Classes<'a> {
-    let on = |projection: Option<usize>| {
-        let figures = |amount: &Amount| {
-            let bytes @ Bytes { header, data, padding } = projection.map_or(amount.bytes, |at| amount.projected[at]);
-            Figures { instances: amount.instances, bytes: bytes.total(), header, data, padding }
-        };
-        let class = |row: &'a Row| Class {
-            name: &row.name,
-            figures: figures(&row.amount),
-            loader: row.loader.map(|id| Hex::word(id, report.inventory.evidence.vm.bits)),
-        };
-        (figures(&histogram.total), histogram.rows.iter().map(class).collect())
+fn repeats<'a>(duplicates: &'a Duplicates, projections: &'a [Vm]) -> Repeats<'a> {
+    let kind = |Subtotal { kind, groups, redundant, saving }: &'a Subtotal| Kind {
+        kind: kind_name(*kind),
+        values: *groups,
+        extra_copies: *redundant,
+        saved: saving.into(),
     };
-    let projections = report.projections.iter().enumerate().map(|(at, vm)| {
-        let (total, classes) = on(Some(at));
-        Projection { vm, total, classes }
-    });
-    let (total, classes) = on(None);
-    Classes { total, classes, projections: projections.collect() }
-}
-
-fn repeats(duplicates: &Duplicates) -> Repeats<'_> {
-    let kinds = duplicates.subtotals.iter().map(|subtotal| {
-        json!({
-            "kind": kind_name(subtotal.kind),
-            "values": subtotal.groups,
-            "extra_copies": subtotal.redundant,
-            "saving": subtotal.saving,
-        })
-    });
+    let projection = |(vm, &saving)| Projection { vm, figures: Saved { saving, projected: &[] } };
     Repeats {
-        saving: duplicates.saving(),
-        kinds: kinds.collect(),
+        saving: duplicates.saving.bytes,
+        kinds: duplicates.subtotals.iter().map(kind).collect(),
         groups: duplicates.groups.iter().map(repeat).collect(),
+        projections: projections.iter().zip(&duplicates.saving.projected).map(projection).collect(),
     }
 }
 
 fn repeat(group: &Group) -> Repeat<'_> {
     let (value, length, cut) = parts(&group.value);
-    let Group { kind, copies, saving, .. } = *group;
-    Repeat { kind: kind_name(kind), class: &group.class, copies, saving, value, length, cut }
+    let Group { kind, class, copies, saving, holder, .. } = group;
+    let (saved, holder) = (saving.into(), holder.as_deref());
+    Repeat { kind: kind_name(*kind), class, copies: *copies, saved, value, length, cut, holder }
 }

@@ -1,10 +1,11 @@
 //! Reports on a heap dump.
 
-mod classes;
-mod csv;
+pub(in crate::report) mod classes;
+pub(in crate::report) mod csv;
 mod duplicates;
-mod evidence;
-mod json;
+pub(in crate::report) mod evidence;
+mod growth;
+pub(in crate::report) mod json;
 #[cfg(test)]
 mod tests;
 
@@ -23,39 +24,53 @@ use crate::vm::Vm;
 const ROOTS_NAMED: usize = 3;
 
 /// Everything that one run found.
+#[derive(Clone, Copy)]
 pub struct HeapReport<'a> {
     pub inventory: &'a Inventory,
     pub projections: &'a [Vm],
     pub histogram: &'a Histogram,
+    pub since: Option<Since<'a>>,
     pub reach: Option<&'a Reach>,
     pub duplicates: Option<&'a Duplicates>,
 }
 
+/// An earlier dump.
+#[derive(Clone, Copy)]
+pub struct Since<'a> {
+    pub name: &'a str,
+    pub inventory: &'a Inventory,
+    /// With the same rows as the report's own.
+    pub histogram: &'a Histogram,
+}
+
 pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Result<()> {
     evidence::write(out, report.inventory, width)?;
-    // The other reports stand in for the whole histogram, but duplicates have no projection.
-    if report.reach.is_none() && (report.duplicates.is_none() || !report.projections.is_empty()) {
+    let HeapReport { inventory, projections, .. } = *report;
+    if let Some(since) = report.since {
+        growth::write(out, report, since, width)?;
+    } else if report.reach.is_none() && report.duplicates.is_none() {
         writeln!(out)?;
-        classes::write(out, report.histogram, report, width)?;
-        if report.inventory.hides_fillers() && report.histogram.rows.iter().any(|row| row.name == "int[]") {
-            paragraph(out, width, "", &paint("int[] includes any filler arrays of the collector.", palette::QUIET))?;
-        }
+        classes::write(out, report.histogram, &inventory.vm, projections, width)?;
     }
     if let Some(reach) = report.reach {
         title(out, width, &reach_title(reach))?;
-        classes::write(out, &reach.histogram, report, width)?;
+        classes::write(out, &reach.histogram, &inventory.vm, projections, width)?;
     }
     if let Some(duplicates) = report.duplicates {
+        if !projections.is_empty() && report.reach.is_none() {
+            writeln!(out)?;
+            classes::totals_by_vm(out, &report.histogram.total, &inventory.vm, projections, width)?;
+        }
         title(out, width, "Duplicates")?;
-        duplicates::write(out, duplicates, report.histogram.total.bytes.total(), width)?;
+        duplicates::write(out, duplicates, &report.histogram.total, width)?;
     }
-    if !report.inventory.shortfalls.is_empty() {
+    if report.since.iter().map(|since| since.inventory).chain([inventory]).any(|it| !it.shortfalls.is_empty()) {
         writeln!(out, "\n{} these figures are not the whole heap.", paint("PARTIAL:", palette::BAD))?;
     }
     Ok(())
 }
 
-fn title(out: &mut dyn Write, width: usize, text: &str) -> io::Result<()> {
+pub(in crate::report) fn title(out: &mut dyn Write, width: usize, text: &str) -> io::Result<()> {
     writeln!(out)?;
     paragraph(out, width, "", &paint(printable(text), palette::TITLE))
 }

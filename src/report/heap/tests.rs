@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::{HeapReport, csv, json, notes, table};
-use crate::heap::{Census, Dump, Duplicates, Inventory, Order, Reach};
+use crate::heap::{Dump, Duplicates, Inventory, Order, Reach};
 use crate::vm::VmSpec;
 
 #[derive(Clone, Debug)]
@@ -53,20 +53,17 @@ proptest! {
     fn any_dump_is_refused_or_reported_consistently(mutations in prop::collection::vec(mutation(), 1..5)) {
         let mut bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/heap/shop.hprof"))?;
         mutations.into_iter().for_each(|mutation| mutate(&mut bytes, mutation));
-        let file = tempfile::NamedTempFile::new()?;
-        std::fs::write(&file, bytes)?;
-        let mut dump = Dump::open(file.path())?;
-        let Ok(census) = Census::take(&mut dump) else { return Ok(()) };
+        let mut dump = Dump::from_bytes("mutant", bytes)?;
+        let Ok(inventory) = Inventory::read(&mut dump, &VmSpec::default()) else { return Ok(()) };
 
-        let inventory = Inventory::new(census, &VmSpec::default())?;
         let projections = &["8 --bits 32".parse()?];
         let histogram = &inventory.histogram(projections);
         let reach = Reach::find(&mut dump, &inventory, |name| name.contains("Order"), projections)?;
-        let duplicates = Duplicates::find(&mut dump, &inventory, |_| true, Order::Bytes, usize::MAX)?;
+        let duplicates = Duplicates::find(&mut dump, &inventory, projections, |_| true, Order::Bytes, usize::MAX)?;
         prop_assert!(reach.histogram.total.bytes.total() <= histogram.total.bytes.total());
-        prop_assert!(!inventory.shortfalls.is_empty() || duplicates.saving() <= histogram.total.bytes.total());
+        prop_assert!(!inventory.shortfalls.is_empty() || duplicates.saving.bytes <= histogram.total.bytes.total());
 
-        let report = HeapReport { inventory: &inventory, projections, histogram, reach: Some(&reach), duplicates: Some(&duplicates) };
+        let report = HeapReport { inventory: &inventory, projections, histogram, since: None, reach: Some(&reach), duplicates: Some(&duplicates) };
         notes(&inventory);
         json(io::sink(), &report)?;
         csv(io::sink(), &report)?;

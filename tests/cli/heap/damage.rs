@@ -33,7 +33,7 @@ fn every_packaging_gives_the_same_report() {
     let piped = oopscope_with_input(&["heap", "-", "--format", "json"], gzipped(&shop.finish())).exits(0).json();
     assert_eq!(piped["classes"], plain["classes"]);
     oopscope_with_input(&["heap", "-", "--duplicates"], shop.finish()).exits(2).says("give a file");
-    heap(&shop.finish().repeat(2), &[]).exits(0).says("data after the end");
+    heap(&[shop.finish(), b"some log".to_vec()].concat(), &[]).exits(0).says("data after the end");
 }
 
 #[test]

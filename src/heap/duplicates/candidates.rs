@@ -1,0 +1,100 @@
+//! Which objects are compared.
+
+use foldhash::HashMap;
+
+use super::{Kind, STRING};
+use crate::heap::class_table::{ClassTable, Slot};
+use crate::heap::inventory::Inventory;
+use crate::heap::sizes::Sizes;
+use crate::hprof::{Elements, Id};
+use crate::objects::text::Coder;
+use crate::shape::ValueKind;
+
+const BOXES: [&str; 8] = ["Long", "Integer", "Double", "Float", "Short", "Character", "Byte", "Boolean"];
+
+/// Only objects of one type can be equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Type {
+    Array(Elements),
+    /// With its class.
+    Instance(Id),
+}
+
+/// Strings are compared by their arrays.
+pub(super) struct StringClass {
+    pub(super) id: Id,
+    pub(super) is_wanted: bool,
+    value: Slot,
+    /// JDK 8 has none: its strings are all `char[]`.
+    coder: Option<Slot>,
+    /// A `char[]` is big-endian like all of the dump, but a `byte[]` holds UTF-16 as the machine did.
+    big_endian: bool,
+}
+
+impl StringClass {
+    /// The array of the string with these field values, and how to read it.
+    #[inline]
+    pub(super) fn array_in(&self, values: &[u8]) -> Option<(Id, Coder)> {
+        Some((self.value.read(values)?, Coder::of(self.coder.and_then(|coder| coder.read(values)), self.big_endian)))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub(super) string: Option<StringClass>,
+    arrays: HashMap<Elements, String>,
+    instances: HashMap<Id, (Kind, String)>,
+}
+
+impl Candidates {
+    pub(super) fn new(inventory: &Inventory, sizes: &Sizes, wanted: impl Fn(&str) -> bool) -> Self {
+        let (table, id_size) = (&inventory.census.table, inventory.census.pass.id_size);
+        let string = table.boot_class(STRING).and_then(|class| {
+            let (value, coder) = (table.slot(class, "value", id_size)?, table.slot(class, "coder", id_size));
+            let big_endian = coder.is_none() || is_from_big_endian_machine(table);
+            Some(StringClass { id: class.id, is_wanted: wanted(STRING), value, coder, big_endian })
+        });
+        let arrays = inventory.census.tally.arrays().map(|(elements, _)| (elements, table.array_name(elements)));
+        let mut candidates =
+            Self { string, arrays: arrays.filter(|(_, name)| wanted(name)).collect(), instances: HashMap::default() };
+
+        // A dump leaves out the fields that the VM adds, so it cannot show that they are equal.
+        let mut is_all_dumped = Vec::with_capacity(inventory.shapes.entries.len());
+        for entry in &inventory.shapes.entries {
+            let own = sizes.layout(entry.class).is_some_and(|it| it.own_fields().all(|field| !field.shape.injected));
+            let is_whole = own && entry.superclass.is_none_or(|above| is_all_dumped[above]);
+            is_all_dumped.push(is_whole);
+            let name = &entry.shape.name;
+            if is_whole && name != STRING && wanted(name) {
+                let is_box = name.strip_prefix("java.lang.").is_some_and(|simple| BOXES.contains(&simple));
+                let kind = if is_box { Kind::Boxes } else { Kind::Instances };
+                candidates.instances.insert(entry.class, (kind, name.clone()));
+            }
+        }
+        candidates
+    }
+
+    /// An object with no fields has only its identity, so it is no copy of another.
+    #[inline]
+    pub(super) fn has_instance(&self, class: Id, values: &[u8]) -> bool {
+        !values.is_empty() && self.instances.contains_key(&class)
+    }
+
+    #[inline]
+    pub(super) fn has_array(&self, elements: Elements) -> bool {
+        matches!(elements.kind(), ValueKind::Byte | ValueKind::Char) || self.arrays.contains_key(&elements)
+    }
+
+    /// The kind and the name of a type that was asked for.
+    pub(super) fn wanted(&self, of: Type) -> Option<(Kind, &str)> {
+        match of {
+            Type::Array(elements) => Some((Kind::Arrays, self.arrays.get(&elements)?)),
+            Type::Instance(class) => self.instances.get(&class).map(|(kind, name)| (*kind, name.as_str())),
+        }
+    }
+}
+
+fn is_from_big_endian_machine(table: &ClassTable) -> bool {
+    table.boot_static("java.lang.StringUTF16", "HI_BYTE_SHIFT") == Some(8)
+        || table.boot_static("jdk.internal.misc.UnsafeConstants", "BIG_ENDIAN") == Some(1)
+}

@@ -1,0 +1,54 @@
+//! How each class changed from one dump to a later one.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::histogram::{Amount, Histogram, Order, Row};
+
+/// Two histograms with the same classes in the same rows. A class that only one dump has is
+/// empty in the other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Growth {
+    /// The later dump.
+    pub now: Histogram,
+    /// The earlier one.
+    pub before: Histogram,
+}
+
+impl Growth {
+    /// Pairs classes by name, since a loader's id is its address, which a collection changes.
+    /// Projections pair by their places, as far as both histograms have them.
+    pub fn between(mut before: Histogram, mut now: Histogram) -> Self {
+        let projections = before.total.projected.len().min(now.total.projected.len());
+        for histogram in [&mut before, &mut now] {
+            histogram.merge_loaders();
+            histogram.rows.iter_mut().for_each(|row| row.amount.projected.truncate(projections));
+        }
+        let emptied = |row: &Row| Row { amount: Amount::zero(projections), ..row.clone() };
+        let mut earlier: HashMap<_, _> = before.rows.into_iter().map(|row| (row.name.clone(), row)).collect();
+        let mut pairs: Vec<_> =
+            now.rows.into_iter().map(|row| (earlier.remove(&row.name).unwrap_or_else(|| emptied(&row)), row)).collect();
+        pairs.extend(earlier.into_values().map(|row| (row.clone(), emptied(&row))));
+        let (before, now) = pairs.into_iter().unzip();
+        let mut growth =
+            Self { now: Histogram::of_rows(now, projections), before: Histogram::of_rows(before, projections) };
+        growth.select(|_| true, Order::Bytes, usize::MAX);
+        growth
+    }
+
+    /// Keeps the first `top` of the classes that are `wanted`. Those whose figure for `order` grew
+    /// most come first, then those that shrank, and last those that did not change.
+    pub fn select(&mut self, wanted: impl Fn(&str) -> bool, order: Order, top: usize) {
+        self.before.keep(&wanted);
+        self.now.keep(&wanted);
+        let mut pairs: Vec<_> = self.before.rows.drain(..).zip(self.now.rows.drain(..)).collect();
+        let order = if order == Order::Change { Order::Bytes } else { order };
+        pairs.sort_by_cached_key(|(before, now)| {
+            let change = i128::from(order.figure(&now.amount)) - i128::from(order.figure(&before.amount));
+            (order != Order::Name && before.amount == now.amount, Reverse(change), now.name.clone())
+        });
+        pairs.truncate(top);
+        (self.before.rows, self.now.rows) = pairs.into_iter().unzip();
+    }
+}

@@ -1,0 +1,122 @@
+//! Makes a shape of a class's record, and adds what a dump leaves out: from the built-in shapes
+//! for the JDK's classes, and from the flat values that were seen for the others.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::classes::Builtin;
+use crate::heap::census::Census;
+use crate::heap::class_table::ClassTable;
+use crate::heap::values::ValueWatch;
+use crate::hprof::{ClassDump, Id};
+use crate::shape::{ClassKind, ClassShape, FieldShape, OBJECT};
+use crate::vm::Release;
+
+const RECORD: &str = "java.lang.Record";
+
+pub(super) struct Reader<'a> {
+    pub(super) table: &'a ClassTable,
+    release: Release,
+    reversed: bool,
+    watch: Option<&'a ValueWatch>,
+    /// The concrete value classes, by loader and name.
+    values: HashMap<(Id, String), Id>,
+    /// Their superclasses, which are value classes too.
+    abstract_values: HashSet<Id>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(census: &'a Census, release: Release) -> Self {
+        let (table, watch) = (&census.table, census.values.as_ref());
+        let (values, abstract_values) = Default::default();
+        let mut reader =
+            Self { table, release, reversed: lists_fields_backwards(table), watch, values, abstract_values };
+        let Some(watch) = watch else { return reader };
+        let seen: HashSet<_> = watch.value_classes(census.has_garbage()).collect();
+        for class in table.classes() {
+            let name = table.name(class.id);
+            let is_concrete_value = |known: ClassShape| known.is_value && known.kind == ClassKind::Concrete;
+            if reader.built_in(class, &name).map_or(seen.contains(&class.id), is_concrete_value) {
+                reader.add_value_class(class, name);
+            }
+        }
+        reader
+    }
+
+    fn add_value_class(&mut self, class: &ClassDump, name: String) {
+        self.values.insert((class.loader, name), class.id);
+        let mut above = self.table.class(class.superclass);
+        while let Some(superclass) = above.filter(|it| it.superclass != 0 && self.abstract_values.insert(it.id)) {
+            above = self.table.class(superclass.superclass);
+        }
+    }
+
+    pub(super) fn value_classes(&self) -> impl Iterator<Item = Id> {
+        self.values.values().copied()
+    }
+
+    /// The class of an array's elements, if that is a value class. Both have the same loader.
+    pub(super) fn value_element(&self, array: Id) -> Option<Id> {
+        let loader = self.watch.and(self.table.class(array))?.loader;
+        self.values.get(&(loader, self.table.name(array).strip_suffix("[]")?.to_owned())).copied()
+    }
+
+    /// The shape, and the class of each field that is known to be of a value class.
+    pub(super) fn shape(&self, class: &ClassDump) -> (ClassShape, HashMap<String, Id>) {
+        let mut fields: Vec<_> = (class.fields.iter())
+            .map(|field| FieldShape::new(self.table.symbol_text(field.name), field.kind.keyword().unwrap_or(OBJECT)))
+            .collect();
+        if self.reversed {
+            fields.reverse();
+        }
+        let superclass = (class.superclass != 0).then(|| self.table.name(class.superclass));
+        let mut shape = ClassShape::new(self.table.name(class.id), superclass, fields);
+        shape.takes_event_fields = false;
+        // The platform loader's classes are trusted too, but none of them is `@Contended`.
+        shape.in_jdk = class.loader == 0;
+        if let Some(known) = self.built_in(class, &shape.name) {
+            copy_declarations(&known, &mut shape);
+        }
+        let value_fields = self.watch.map(|watch| self.add_values(class, &mut shape, watch));
+        (shape, value_fields.unwrap_or_default())
+    }
+
+    fn built_in(&self, class: &ClassDump, name: &str) -> Option<ClassShape> {
+        (class.loader == 0).then(|| Builtin::nearest(self.release.contended_like(name)).find(name)).flatten()
+    }
+
+    fn add_values(&self, class: &ClassDump, shape: &mut ClassShape, watch: &ValueWatch) -> HashMap<String, Id> {
+        if self.abstract_values.contains(&class.id) {
+            (shape.is_value, shape.kind) = (true, ClassKind::Abstract);
+        }
+        shape.is_value |= self.values.get(&(class.loader, shape.name.clone())) == Some(&class.id);
+        let has_strict_fields = shape.is_value || (!shape.in_jdk && shape.superclass.as_deref() == Some(RECORD));
+        let (mut value_fields, count) = (HashMap::default(), shape.fields.len());
+        for (place, field) in shape.fields.iter_mut().enumerate() {
+            field.strict_final |= has_strict_fields;
+            let seen = watch.flat_fields.get(&(class.id, if self.reversed { count - 1 - place } else { place }));
+            if let Some(&value) = seen.or_else(|| self.values.get(&(0, field.type_name.clone()))) {
+                field.type_name = self.table.name(value);
+                shape.loadable_types.push(field.type_name.clone());
+                value_fields.insert(field.name.clone(), value);
+            }
+        }
+        value_fields
+    }
+}
+
+/// Older VMs list fields last first, and the change was backported, so the dump must tell:
+/// `String` has always declared `value` first.
+fn lists_fields_backwards(table: &ClassTable) -> bool {
+    let last = table.boot_class("java.lang.String").and_then(|string| string.fields.last());
+    last.is_some_and(|field| table.symbol(field.name) == b"value")
+}
+
+/// Annotations, modifiers and the types of references.
+fn copy_declarations(from: &ClassShape, to: &mut ClassShape) {
+    (to.kind, to.contended, to.contended_static) = (from.kind, from.contended, from.contended_static);
+    for field in &mut to.fields {
+        if let Some(known) = from.fields.iter().find(|known| known.name == field.name && known.kind == field.kind) {
+            field.clone_from(known);
+        }
+    }
+}
