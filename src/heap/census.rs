@@ -6,7 +6,7 @@ use super::referents::{Referents, Unreferenced};
 use super::tally::Tally;
 use super::values::{FlatIds, ValueWatch};
 use super::version::VersionWatch;
-use crate::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Pass, Root, Visitor, number};
+use crate::hprof::{Array, ClassDump, Dump, DumpError, Elements, Id, Limit, Pass, Root, RootKind, Visitor, number};
 use crate::shape::ValueKind;
 use crate::vm::Release;
 use crate::vm::dumps::PREVIEW_ENABLED;
@@ -34,6 +34,8 @@ pub(crate) struct Census {
     pub(super) texts: Texts,
     /// Only for a VM with preview features.
     pub(super) values: Option<ValueWatch>,
+    /// How many threads are among the roots.
+    pub(super) threads: usize,
     text_arrays: Unreferenced<()>,
     referents: Referents,
     /// Where an instance's record holds references, by the tally's number for its class.
@@ -56,6 +58,7 @@ impl Census {
             referents: Referents::default(),
             reference_offsets: Vec::new(),
             has_roots: false,
+            threads: 0,
         };
         census.pass = dump.scan(&mut census)?;
         census.settle_references();
@@ -185,6 +188,7 @@ impl Visitor for Census {
 
     fn root(&mut self, root: Root) {
         self.has_roots = true;
+        self.threads += usize::from(root.kind == RootKind::Thread);
         self.referents.add(root.id);
     }
 

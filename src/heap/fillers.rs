@@ -14,46 +14,70 @@ use crate::vm::dumps::{FILLER_ARRAYS, SMALLEST_REGION};
 /// The row of fillers where the VM has no class for them.
 const NAMELESS: &str = "int[] (filler)";
 
-pub(super) const INTS: Elements = Elements::Primitives(ValueKind::Int);
+const INTS: Elements = Elements::Primitives(ValueKind::Int);
+
+/// What is left of a buffer that a thread has given up is smaller than this.
+const LEAST_BUFFER_END: u64 = 16 << 10;
 
 /// The `int[]` that nothing refers to, sorted out.
 #[derive(Default)]
 pub(super) struct Fillers {
     /// In the order of their ids.
     pub(super) arrays: Vec<Array>,
-    /// The bytes of those that might be fillers and might be the program's.
-    pub(super) doubtful_bytes: u64,
+    pub(super) doubt: FillerDoubt,
+}
+
+/// Among garbage, an `int[]` that nothing refers to may be a filler or the program's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FillerDoubt {
+    /// The bytes of those that are taken for fillers.
+    pub(crate) as_fillers: u64,
+    /// The bytes of those that are left as `int[]`.
+    pub(crate) as_ints: u64,
 }
 
 impl Fillers {
     pub(super) fn of(census: &Census, vm: &Vm) -> Self {
-        let mut fillers = Self::default();
         if !vm.release.dumps_filler_arrays() || !census.tally.is_in_address_order() {
-            return fillers;
+            return Self::default();
         }
-        let hides_frames = !vm.release.dumps_virtual_thread_frames() && !census.tally.stack_sizes.is_empty();
-        let is_only_explanation = census.has_all_references() && !census.has_garbage() && !hides_frames;
         let layout = ArrayLayout::new(ValueKind::Int, vm);
-        for &(id, length) in census.int_arrays.objects() {
-            let size = layout.size(length);
-            let has_padding = size != layout.elements_offset() + layout.element_size() * u64::from(length);
-            // An empty one is far more often the lock of a class that is archived and not loaded.
-            if has_padding || length == 0 {
-                continue;
-            }
-            if is_only_explanation || id.wrapping_add(size).is_multiple_of(SMALLEST_REGION) {
-                fillers.arrays.push(Array { id, elements: INTS, length });
-            } else {
-                fillers.doubtful_bytes += size;
-            }
-        }
-        fillers.arrays.sort_unstable_by_key(|array| array.id);
-        fillers
+        let size = |array: &Array| layout.size(array.length);
+        // An empty one is far more often the lock of a class that is archived and not loaded.
+        let could_be_filler = |array: &Array| {
+            array.length > 0
+                && size(array) == layout.elements_offset() + layout.element_size() * u64::from(array.length)
+        };
+        let hides_frames = !vm.release.dumps_virtual_thread_frames() && !census.tally.stack_sizes.is_empty();
+        let has_no_other_cause = census.has_all_references() && !census.has_garbage() && !hides_frames;
+        let ends_a_region = |array: &Array| array.id.wrapping_add(size(array)).is_multiple_of(SMALLEST_REGION);
+
+        let unreferenced = census.int_arrays.objects().iter().map(|&(id, length)| Array { id, elements: INTS, length });
+        let (mut arrays, doubtful): (Vec<_>, Vec<_>) =
+            unreferenced.filter(could_be_filler).partition(|array| has_no_other_cause || ends_a_region(array));
+        let large = doubtful.iter().filter(|array| size(array) >= LEAST_BUFFER_END);
+        let ends =
+            if census.has_all_references() { buffer_ends(large.copied().collect(), census.threads) } else { vec![] };
+        let as_fillers = ends.iter().map(size).sum();
+        let doubt = FillerDoubt { as_fillers, as_ints: doubtful.iter().map(size).sum::<u64>() - as_fillers };
+        arrays.extend(ends);
+        arrays.sort_unstable_by_key(|array| array.id);
+        Self { arrays, doubt }
     }
 
     pub(super) fn contains(&self, id: Id) -> bool {
         self.arrays.binary_search_by_key(&id, |array| array.id).is_ok()
     }
+}
+
+/// The arrays that look like the unused ends of allocation buffers. Their lengths are left to
+/// chance, where a program's are round or repeat, and a thread has only one buffer.
+fn buffer_ends(mut arrays: Vec<Array>, threads: usize) -> Vec<Array> {
+    let is_round = |length: u32| length.is_multiple_of(500) || length.is_multiple_of(1024);
+    arrays.sort_unstable_by_key(|array| array.length);
+    let unique = arrays.chunk_by(|a, b| a.length == b.length).filter(|same| same.len() == 1).map(|same| same[0]);
+    let ends: Vec<_> = unique.filter(|array| !is_round(array.length)).collect();
+    if ends.len() <= threads { ends } else { Vec::new() }
 }
 
 /// What the VM's own histogram calls them.

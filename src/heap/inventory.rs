@@ -2,7 +2,7 @@
 
 use super::census::Census;
 use super::evidence::{Evidence, Shortfall};
-use super::fillers::{self, Fillers};
+use super::fillers::{self, FillerDoubt, Fillers};
 use super::histogram::Histogram;
 use super::mode::Mode;
 use super::shapes::{self, Shapes};
@@ -138,9 +138,9 @@ impl Inventory {
         fillers::name(&self.census)
     }
 
-    /// The bytes of `int[]` that nothing refers to, and that the dump does not prove to be fillers.
-    pub(crate) fn doubtful_filler_bytes(&self) -> u64 {
-        self.fillers.doubtful_bytes
+    /// `None` if the dump proves which arrays are fillers.
+    pub(crate) fn filler_doubt(&self) -> Option<FillerDoubt> {
+        Some(self.fillers.doubt).filter(|doubt| *doubt != FillerDoubt::default())
     }
 
     /// Whether an instance's record is that of a value which lies inside another object.

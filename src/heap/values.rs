@@ -47,7 +47,7 @@ pub(super) struct ValueWatch {
     /// How many flat values there are.
     pub(super) flat_values: u64,
     /// The classes of those values.
-    flat_classes: HashSet<Id>,
+    pub(super) flat_classes: HashSet<Id>,
     /// The class of the value in each field that is seen to be flat.
     pub(super) flat_fields: HashMap<FieldKey, Id>,
     /// Arrays of a JDK class that hold objects, whether or not `new` would make them flat.
@@ -113,11 +113,10 @@ impl ValueWatch {
         self.zeroed.weed(referents);
     }
 
-    /// The concrete value classes that the dump gives away. The VM keeps one instance of each that
-    /// is all zeros, and dumps no reference to it; among garbage that proves nothing.
-    pub(super) fn value_classes(&self, has_garbage: bool) -> impl Iterator<Item = Id> {
-        let zeroed = self.zeroed.objects().iter().filter(move |_| !has_garbage).map(|&(_, class)| class);
-        self.flat_classes.iter().copied().chain(zeroed)
+    /// The classes with an instance that is all zeros and that nothing refers to. The VM keeps one
+    /// for each value class, and dumps no reference to it.
+    pub(super) fn zeroed_classes(&self) -> impl Iterator<Item = Id> {
+        self.zeroed.objects().iter().map(|&(_, class)| class)
     }
 
     /// The reference fields that are null in every instance of a class. Any of them may be flat.

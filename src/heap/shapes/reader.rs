@@ -31,11 +31,13 @@ impl<'a> Reader<'a> {
         let mut reader =
             Self { table, release, reversed: lists_fields_backwards(table), watch, values, abstract_values };
         let Some(watch) = watch else { return reader };
-        let seen: HashSet<_> = watch.value_classes(census.has_garbage()).collect();
+        // Among garbage, an instance that nothing refers to proves nothing.
+        let seen: HashSet<_> = watch.zeroed_classes().filter(|_| !census.has_garbage()).collect();
         for class in table.classes() {
             let name = table.name(class.id);
             let is_concrete_value = |known: ClassShape| known.is_value && known.kind == ClassKind::Concrete;
-            if reader.built_in(class, &name).map_or(seen.contains(&class.id), is_concrete_value) {
+            let is_known_as_value = reader.built_in(class, &name).map_or(seen.contains(&class.id), is_concrete_value);
+            if is_known_as_value || watch.flat_classes.contains(&class.id) {
                 reader.add_value_class(class, name);
             }
         }

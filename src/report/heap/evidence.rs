@@ -46,9 +46,10 @@ pub(super) fn lines(inventory: &Inventory) -> Vec<(&'static str, String)> {
         let text = format!("PreviewFeatures.ENABLED is true; {} lie flat in other objects", counted(count, "value"));
         lines.push(("preview", text));
     }
-    if let bytes @ 1.. = inventory.doubtful_filler_bytes() {
-        let text = "that nothing refers to; this dump does not tell garbage from the collector's fillers";
-        lines.push(("fillers", format!("int[] includes {} {text}", counted(bytes, "byte"))));
+    if let Some(doubt) = inventory.filler_doubt() {
+        let (fillers, ints) = (counted(doubt.as_fillers, "byte"), grouped(doubt.as_ints));
+        let text = "of the int[] that nothing refers to and that could be either";
+        lines.push(("assumed", format!("{text}, {fillers} are the collector's fillers and {ints} the program's")));
     }
     if evidence.overridden {
         lines.push(("overridden", format!("the dump itself points to {}", evidence.vm.describe_layout())));
@@ -67,7 +68,7 @@ pub(super) fn lines(inventory: &Inventory) -> Vec<(&'static str, String)> {
 
 /// A short name for each thing that the figures take for granted.
 pub(super) fn assumptions(inventory: &Inventory) -> Vec<&'static str> {
-    let others = [("null fields", !inventory.unproven.is_empty()), ("fillers", inventory.doubtful_filler_bytes() > 0)];
+    let others = [("null fields", !inventory.unproven.is_empty()), ("fillers", inventory.filler_doubt().is_some())];
     let others = others.into_iter().filter_map(|(what, is_assumed)| is_assumed.then_some(what));
     inventory.assumed().iter().copied().chain(others).collect()
 }
