@@ -119,7 +119,7 @@ impl<'a> Sizes<'a> {
         }
     }
 
-    fn array_layout(&self, elements: Elements) -> ArrayLayout {
+    pub(super) fn array_layout(&self, elements: Elements) -> ArrayLayout {
         let value_class = elements.class().and_then(|class| self.layout(*self.shapes.value_arrays.get(&class)?));
         value_class.map_or_else(|| ArrayLayout::new(elements.kind(), &self.vm), ArrayLayout::of_class)
     }

@@ -110,6 +110,16 @@ impl Assembler {
         self.object(0x23, size, &[(INT, length as u64), (BYTE, code.into())], bytes)
     }
 
+    /// A root of unknown kind. A dump with none says nothing of what is alive.
+    pub fn root(&mut self, id: u64) {
+        self.objects.extend(self.values(&[(BYTE, 0xff), (OBJECT, id)]));
+    }
+
+    /// The `Thread` object of a thread that runs.
+    pub fn thread_root(&mut self, id: u64, serial: u64) {
+        self.objects.extend(self.values(&[(BYTE, 0x08), (OBJECT, id), (INT, serial), (INT, 0)]));
+    }
+
     /// Everything before the first heap segment.
     pub fn head(&self) -> Vec<u8> {
         [b"JAVA PROFILE 1.0.2\0", &self.values(&[(INT, self.id_size as u64), (LONG, 0)])[..], &self.names].concat()
