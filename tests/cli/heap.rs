@@ -3,7 +3,12 @@
 mod assemble;
 mod contents;
 mod damage;
+mod duplicates;
+mod fillers;
+mod growth;
+mod packing;
 mod shop;
+mod values;
 
 use assemble::{Assembler, BYTE, CHAR, INT, LONG, OBJECT};
 use serde_json::{Value, json};
@@ -221,9 +226,52 @@ fn names_stay_text_and_namesakes_stay_apart() {
 }
 
 #[test]
+fn namesakes_can_be_merged() {
+    let mut shop = shop();
+    for loader in [8, 16, 24] {
+        shop.dump.loader = loader;
+        let class = shop.dump.class("Twin", shop.object, &[], &[]);
+        (0..loader).for_each(|_| _ = shop.dump.instance(class, 16, &[]));
+    }
+    let merged =
+        report(&shop.dump.finish(), &["--merge-loaders", "--vm", "-XX:+UseCompactObjectHeaders", "--top", "4"]);
+    assert_eq!((row(&merged, "Twin"), row(&merged["projections"][0], "Twin")), ((48, 768), (48, 384)));
+    assert_eq!(merged["classes"][3]["loader"], Value::Null);
+    heap(&shop.dump.finish(), &["--merge-loaders"]).exits(0).prints("of 7 classes");
+}
+
+#[test]
+fn one_option_gives_the_usual_modes() {
+    let report = report(&shop().dump.finish(), &["--vm", "8", "--modes"]);
+    let vms: Vec<_> = report["projections"].as_array().unwrap().iter().map(|it| &it["vm"]["name"]).collect();
+    let wider = "25 -XX:ObjectAlignmentInBytes=16";
+    assert_eq!(vms, ["8", "25 -XX:-UseCompressedOops", "25 -XX:+UseCompactObjectHeaders", "17 --bits 32", wider]);
+}
+
+#[test]
+fn options_that_make_no_sense_together_are_refused() {
+    for (args, cause) in [
+        (&["--since", SAMPLE, "--duplicates"][..], "cannot be used with"),
+        (&["--since", SAMPLE, "--footprint", "Order"], "cannot be used with"),
+        (&["--duplicates", "--merge-loaders"], "leave out --merge-loaders"),
+        (&["--duplicates", "--sort", "padding"], "sorted by bytes, instances or name"),
+    ] {
+        oopscope(&[&["heap", SAMPLE], args].concat()).exits(2).says(cause);
+    }
+    oopscope(&["heap", "-", "--since", "-"]).exits(2).says("only one of the two dumps");
+}
+
+#[test]
 fn tables_fit_80_columns() {
     let vms = ["--vm", "8", "--vm", "17 -Xmx40g", "--vm", "--bits 32", "--vm", "-XX:+UseCompactObjectHeaders"];
-    for args in [&[][..], &vms, &["--duplicates", "--footprint", "Order"]] {
+    for args in [
+        &[][..],
+        &vms,
+        &["--modes"],
+        &["--modes", "--duplicates"],
+        &["--since", SAMPLE],
+        &["--duplicates", "--footprint", "Order"],
+    ] {
         let run = support::run(support::command().env("COLUMNS", "80").args(["heap", SAMPLE]).args(args), b"").exits(0);
         assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
     }

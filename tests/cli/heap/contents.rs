@@ -7,7 +7,7 @@ use super::shop::{Heap, shop};
 use super::{heap, names, report, row};
 
 /// Each group's class, value, copies and saving.
-fn groups(heap: &Heap) -> Vec<String> {
+pub fn groups(heap: &Heap) -> Vec<String> {
     let report = report(&heap.dump.finish(), &["--duplicates"]);
     let groups = report["duplicates"]["groups"].as_array().unwrap().iter();
     groups

@@ -1,39 +1,61 @@
-//! Gzip, streams, and files that are cut short, damaged or no dump at all.
+//! Files that are cut short, damaged, of another kind, or no dump at all.
 
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
-use super::assemble::{BYTE, LONG, record};
+use super::assemble::{Assembler, BYTE, CHAR, INT, LONG, OBJECT, record};
+use super::packing::gzipped;
 use super::shop::{Heap, shop};
 use super::{heap, report, row};
-use crate::support::{oopscope, oopscope_with_input};
+use crate::support::oopscope;
 
-/// In many members, as HotSpot writes it.
-fn gzipped(dump: &[u8]) -> Vec<u8> {
-    let member = |block: &[u8]| {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(block).unwrap();
-        encoder.finish().unwrap()
-    };
-    dump.chunks(1000).flat_map(member).collect()
+#[test]
+fn a_record_of_an_unknown_kind_is_skipped_if_it_is_well_formed() {
+    let shop = shop().dump;
+    let with = |extra: &[u8]| [&shop.head(), &record(0x1c, &shop.heap()), extra, &record(0x2c, &[])].concat();
+    let unknown = [record(0x77, b"anything"), record(0xa0, &[])].concat();
+    heap(&with(&unknown), &[]).exits(0).says("skipping 2 records");
+    assert_eq!(report(&with(&unknown), &["--duplicates"]), report(&shop.finish(), &["--duplicates"]));
+    let place = format!("damaged at byte {}", with(&[]).len() - 9);
+    for damage in [&[0x77; 20][..], &[0; 18], &[0x77, 0, 0, 0, 0, 0, 0, 0, 3]] {
+        heap(&with(damage), &[]).exits(1).says(&place);
+    }
 }
 
 #[test]
-fn every_packaging_gives_the_same_report() {
+fn a_second_dump_is_left_out_and_said_to_be() {
     let shop = shop().dump;
-    let args = ["--duplicates", "--footprint", "Order"];
-    let plain = report(&shop.finish(), &args);
-    let unsegmented = [shop.head(), record(0x0c, &shop.heap())].concat();
-    let empty_segment = [shop.head(), record(0x1c, &[]), record(0x1c, &shop.heap()), record(0x2c, &[])].concat();
-    for dump in [gzipped(&shop.finish()), unsegmented, empty_segment] {
-        assert_eq!(report(&dump, &args), plain);
+    let between = record(0x05, &[0; 12]);
+    let in_one_file = [shop.head(), record(0x0c, &shop.heap()), between, record(0x0c, &shop.heap())].concat();
+    for dump in [shop.finish().repeat(2), in_one_file] {
+        let first = heap(&dump, &["--format", "json"]).exits(1).says("second dump").json();
+        assert_eq!(row(&first, "com.acme.Order"), (40, 1280));
     }
-    let piped = oopscope_with_input(&["heap", "-", "--format", "json"], gzipped(&shop.finish())).exits(0).json();
-    assert_eq!(piped["classes"], plain["classes"]);
-    oopscope_with_input(&["heap", "-", "--duplicates"], shop.finish()).exits(2).says("give a file");
     heap(&[shop.finish(), b"some log".to_vec()].concat(), &[]).exits(0).says("data after the end");
+}
+
+#[test]
+fn a_release_before_8_is_refused_by_its_version_or_its_strings() {
+    let mut old = Assembler::new(8);
+    let string = old.class("java/lang/String", 0, &[("offset", INT), ("value", OBJECT)], &[]);
+    old.instance(string, 24, &[(INT, 0), (OBJECT, old.top + 24)]);
+    heap(&old.finish(), &[]).exits(2).says("a release before JDK 8");
+    old.class("sun/misc/Version", 0, &[], &[("java_version", OBJECT, old.top - 24)]);
+    old.primitives(CHAR, 32, &"1.6.0_30".encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
+    heap(&old.finish(), &["--jdk", "8"]).exits(2).says("Java 1.6.0_30, a release before JDK 8");
+}
+
+#[test]
+fn the_agents_dump_is_refused_unless_the_word_size_is_named() {
+    let numbered = |step| {
+        let mut dump = Assembler::new(4);
+        let class = dump.class("Node", 0, &[("next", OBJECT)], &[]);
+        (0..3).for_each(|_| _ = dump.instance(class, step, &[(OBJECT, 0)]));
+        dump
+    };
+    let spaced = numbered(16);
+    let with_settings = [spaced.head(), record(0x0e, &[0; 6]), record(0x0c, &spaced.heap())].concat();
+    for dump in [numbered(1).finish(), with_settings] {
+        heap(&dump, &[]).exits(2).says("hprof agent");
+        assert_eq!(report(&dump, &["--bits", "64", "--jdk", "8"])["vm"]["bits"], 64);
+    }
 }
 
 #[test]
@@ -59,11 +81,6 @@ fn damage_is_placed_and_what_came_before_it_is_kept() {
     let dump = [shop.head(), record(0x1c, &[shop.heap(), vec![0x77]].concat()), record(0x2c, &[])].concat();
     let place = format!("damaged at byte {}", dump.len() - 10);
     heap(&dump, &[]).exits(1).prints("com.acme.Order").says(&place).says("0x77");
-
-    let mut packed = gzipped(&shop.finish());
-    let checksum = packed.len() - 8;
-    packed[checksum] ^= 1;
-    heap(&packed, &[]).exits(1).prints("PARTIAL").says("damaged");
 }
 
 #[test]

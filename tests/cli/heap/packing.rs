@@ -1,0 +1,121 @@
+//! Compressed dumps, archives, streams and bytes.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use oopscope::heap::{Dump, DumpError, Duplicates, Inventory, Order, is_dump};
+use oopscope::vm::VmSpec;
+
+use super::assemble::record;
+use super::shop::shop;
+use super::{heap, report};
+use crate::support::files::{Folder, zip};
+use crate::support::{oopscope_with_input, repo};
+
+/// In many members, as HotSpot writes it.
+pub fn gzipped(dump: &[u8]) -> Vec<u8> {
+    let member = |block: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(block).unwrap();
+        encoder.finish().unwrap()
+    };
+    dump.chunks(1000).flat_map(member).collect()
+}
+
+/// In many frames, after one to skip, as pzstd writes it.
+fn zstd_frames(dump: &[u8]) -> Vec<u8> {
+    let frames = dump.chunks(3000).flat_map(|block| zstd::encode_all(block, 1).unwrap());
+    [0x50, 0x2a, 0x4d, 0x18, 0, 0, 0, 0].into_iter().chain(frames).collect()
+}
+
+fn xz_sample() -> Vec<u8> {
+    std::fs::read(repo("fixtures/heap/shop.hprof.xz")).unwrap()
+}
+
+#[test]
+fn every_packaging_gives_the_same_report() {
+    let (shop, whole) = (shop().dump, shop().dump.finish());
+    let plain = report(&whole, &["--duplicates"]);
+    let unsegmented = [shop.head(), record(0x0c, &shop.heap())].concat();
+    let empty_segment = [shop.head(), record(0x1c, &[]), record(0x1c, &shop.heap()), record(0x2c, &[])].concat();
+    let from_a_mac = zip(&[("__MACOSX/._heap", b"\0\x05\x16\x07"), ("gc.log", b"[0.1s]"), ("dumps/heap", &whole)]);
+    let packed_twice = zip(&[("heap.hprof.gz", &gzipped(&whole))]);
+    let streams = [gzipped(&whole), zstd_frames(&whole), xz_sample()];
+    for dump in streams.iter().chain(&[unsegmented, empty_segment, from_a_mac, packed_twice]) {
+        assert_eq!(report(dump, &["--duplicates"]), plain);
+    }
+    for dump in streams {
+        let piped = oopscope_with_input(&["heap", "-", "--format", "json"], dump).exits(0).json();
+        assert_eq!(piped["classes"], plain["classes"]);
+    }
+    oopscope_with_input(&["heap", "-", "--duplicates"], whole).exits(2).says("give a file");
+}
+
+#[test]
+fn a_compressed_dump_that_is_cut_or_damaged_never_passes_as_whole() {
+    let whole = shop().dump.finish();
+    for packed in [gzipped(&whole), zstd_frames(&whole), xz_sample()] {
+        let run = heap(&packed[..packed.len() - 30], &[]);
+        assert_ne!(run.says("cut short").code, 0);
+    }
+    let (mut gzip, mut xz, mut archive) = (gzipped(&whole), xz_sample(), zip(&[("heap", &whole)]));
+    let directory = archive.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    let checksums = (gzip.len() - 8, xz.len() - 12, directory + 16);
+    gzip[checksums.0] ^= 1;
+    xz[checksums.1] ^= 1;
+    archive[checksums.2] ^= 1;
+    for packed in [gzip, xz, archive] {
+        heap(&packed, &[]).exits(1).prints("PARTIAL").says("damaged");
+    }
+}
+
+#[test]
+fn an_archive_must_hold_one_dump() {
+    let whole = shop().dump.finish();
+    let one = zip(&[("a.hprof", &whole)]);
+    heap(&zip(&[("a.hprof", &whole), ("b.hprof", &whole)]), &[]).exits(2).says("with 2 dumps (a.hprof, b.hprof)");
+    heap(&zip(&[("a.hprof", b"a log")]), &[]).exits(2).says("with no dump in it");
+    heap(&one[..one.len() / 2], &[]).exits(2).says("zip archive that is cut short");
+    oopscope_with_input(&["heap", "-"], one).exits(2).says("zip archive in a pipe");
+}
+
+#[test]
+fn a_dump_is_known_by_its_contents() {
+    let (folder, whole) = (Folder::new(), shop().dump.finish());
+    let jar = zip(&[("A.class", b"\xca\xfe\xba\xbe"), ("notes", b"JAVA")]);
+    for (file, expected) in [(zip(&[("a", &whole)]), true), (xz_sample(), true), (whole, true), (jar, false)] {
+        assert_eq!(is_dump(folder.write("file", file).path("file")), expected);
+    }
+    assert!(!is_dump(folder.path("")) && !is_dump(folder.path("missing")));
+}
+
+fn saving(dump: &mut Dump, inventory: &Inventory) -> Result<u64, DumpError> {
+    Duplicates::find(dump, inventory, &[], |_| true, Order::Bytes, 1).map(|found| found.saving.bytes)
+}
+
+#[test]
+fn the_library_reads_bytes() {
+    let mut dump = Dump::from_bytes("upload", zip(&[("heap", &shop().dump.finish())])).unwrap();
+    let inventory = Inventory::read(&mut dump, &VmSpec::default()).unwrap();
+    assert_eq!((dump.name(), inventory.classes().total.instances), ("upload!/heap", 136));
+    assert_eq!(saving(&mut dump, &inventory).unwrap(), 1600);
+}
+
+#[test]
+fn a_dump_that_changes_between_passes_is_an_error() {
+    let whole = shop().dump.finish();
+    let mut later = shop();
+    later.bytes(&[0; 256]);
+    let grown = [&whole[..], b"more"].concat();
+    for (second, is_the_same) in [(&whole[..whole.len() / 2], false), (&later.dump.finish(), false), (&grown, true)] {
+        let folder = Folder::new();
+        let mut dump = Dump::open(folder.write("heap", &whole).path("heap")).unwrap();
+        let inventory = Inventory::read(&mut dump, &VmSpec::default()).unwrap();
+        folder.write("heap", second);
+        match saving(&mut dump, &inventory) {
+            Ok(saving) => assert_eq!((saving, is_the_same), (1600, true)),
+            Err(error) => assert!(!is_the_same && matches!(error, DumpError::Changed { .. }), "{error}"),
+        }
+    }
+}
