@@ -10,9 +10,12 @@ use tempfile::TempDir;
 
 use crate::support::{self, jdk, oopscope, output_of, repo};
 
-const RELEASES: [&str; 9] = ["8", "11", "17", "21", "22", "23", "24", "25", "17-i386"];
+const RELEASES: [&str; 12] = ["8", "11", "17", "21", "22", "23", "24", "25", "26", "27", "28", "17-i386"];
 /// Leaves no archived `Class` objects, which a dump omits, and no fillers, which each collection changes.
 const STEADY: &str = "-Xshare:off -XX:+UseSerialGC -XX:MarkSweepAlwaysCompactCount=1";
+
+/// A field of the planted `BigDecimal`s.
+const DECIMAL: &str = "intCompact=199999";
 
 /// Instances and bytes by class name.
 type Histogram = BTreeMap<String, (u64, u64)>;
@@ -28,9 +31,11 @@ impl Program {
     fn compile(release: &str, main: &'static str) -> Self {
         let program = Self { bin: jdk(release).join("bin"), folder: TempDir::new().unwrap(), main };
         let mut javac = Command::new(program.bin.join("javac"));
-        if main == "Modern" {
-            javac.args(["--add-exports", "java.base/jdk.internal.vm.annotation=ALL-UNNAMED"]);
-        }
+        javac.args::<_, &&str>(match main {
+            "Modern" => &["--add-exports", "java.base/jdk.internal.vm.annotation=ALL-UNNAMED"][..],
+            "Values" => &["--enable-preview", "--release", release],
+            _ => &[],
+        });
         output_of(javac.arg("-d").arg(program.folder.path()).arg(repo(&format!("fixtures/heap/{main}.java"))));
         program
     }
@@ -80,7 +85,8 @@ impl Program {
         let ours = histogram_of(&report);
         let comparable: Vec<_> =
             real.iter().filter(|(name, real)| ours.get(*name).is_some_and(|our| our.0 == real.0)).collect();
-        for (name, real) in comparable.iter().filter(|(name, _)| flags.contains(STEADY) || *name != "int[]") {
+        let is_still = |name: &str| flags.contains(STEADY) || !(name == "int[]" || name.contains("Filler"));
+        for (name, real) in comparable.iter().filter(|(name, _)| is_still(name)) {
             assert_eq!(ours[*name], **real, "{name} on {context}");
         }
         let named = real.keys().filter(|name| !name.contains('/')).count();
@@ -131,11 +137,8 @@ fn source_name(name: &str) -> String {
 }
 
 fn add(histogram: &mut Histogram, name: String, count: u64, bytes: u64) {
-    let name = if name.starts_with("jdk.internal.vm.Filler") && name != "jdk.internal.vm.FillerObject" {
-        "int[]".to_owned()
-    } else {
-        name
-    };
+    // A VM with no class for fillers counts them as `int[]`.
+    let name = name.replace(" (filler)", "");
     let entry = histogram.entry(name).or_default();
     *entry = (entry.0 + count, entry.1 + bytes);
 }
@@ -175,11 +178,15 @@ fn finds_each_mode_from_the_dump_alone() {
     let no_oops = "-XX:-UseCompressedOops";
     let no_class_pointers = "-XX:-UseCompressedClassPointers";
     let compact = "-XX:+UseCompactObjectHeaders";
-    let modes: [(&str, &[&str]); 4] = [
+    let classic = "-XX:-UseCompactObjectHeaders";
+    let modes: [(&str, &[&str]); 7] = [
         ("8", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=32", "-XX:-CompactFields"]),
         ("17", &[no_oops, no_class_pointers, "-XX:ObjectAlignmentInBytes=16", "-XX:ContendedPaddingWidth=64"]),
         ("24", &[compact, no_class_pointers]),
         ("25", &[compact, &format!("{no_oops} {compact}"), &format!("{compact} -XX:ObjectAlignmentInBytes=256")]),
+        ("26", &[compact, no_oops]),
+        ("27", &[no_oops, classic, &format!("{no_oops} {classic}")]),
+        ("28", &[classic, "--enable-preview", &format!("--enable-preview {classic}")]),
     ];
     for (release, modes) in modes {
         let program = Program::compile(release, "HeapFill");
@@ -233,9 +240,12 @@ fn finds_planted_duplicates_and_a_planted_graph() {
 
         let report = program.report(&["--duplicates", "--footprint", "Planted$Link"]);
         let groups = report["duplicates"]["groups"].as_array().unwrap();
-        for (value, copies) in [("café", 700), ("中😀", 600), ("-123456789", 500), ("all 77", 3)] {
-            let found: Vec<_> =
-                groups.iter().filter(|group| group["value"] == value).map(|group| &group["copies"]).collect();
+        for (value, copies) in [("café", 700), ("中😀", 600), ("-123456789", 500), ("all 77", 3), (DECIMAL, 400)] {
+            let found: Vec<_> = groups
+                .iter()
+                .filter(|group| group["value"].as_str().unwrap().split(", ").any(|it| it == value))
+                .map(|group| &group["copies"])
+                .collect();
             assert_eq!(found, [copies], "{value} on {release}");
         }
         let (leaves, leaf_bytes) = whole["Planted$Leaf"];
@@ -255,6 +265,44 @@ fn counts_stacks_events_and_contended_classes_as_the_vm_does() {
         assert!(histogram_of(&report)["jdk.internal.vm.StackChunk"].0 >= 200);
         let measured: Vec<_> = report["measured"].as_array().unwrap().iter().map(|class| &class["name"]).collect();
         assert_eq!(measured, ["Modern$Padded"]);
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn tells_fillers_from_the_programs_arrays() {
+    let flags = "-Xshare:off -XX:+UseG1GC -XX:G1HeapRegionSize=1m";
+    for release in ["21", "25", "27"] {
+        let program = Program::compile(release, "Gaps");
+        let real = program.dump(flags, "");
+        let report = program.report(&["--duplicates"]);
+        let ours = histogram_of(&report);
+        // Only a filler with no elements is left among the program's arrays.
+        let empty_fillers = ours["int[]"].0 - real["int[]"].0;
+        assert!(empty_fillers < 100 && ours["int[]"].1 == real["int[]"].1 + 16 * empty_fillers, "{release}");
+        assert!(ours["jdk.internal.vm.FillerElement[]"].1 > 20 * 400_000, "{release}");
+        let arrays = &report["duplicates"]["kinds"][1];
+        assert!((19_999 * 416..20_500 * 416).contains(&arrays["saving"].as_u64().unwrap()), "{release}: {arrays}");
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn counts_flat_fields_and_flat_arrays_as_the_vm_does() {
+    let program = Program::compile("28", "Values");
+    for mode in [
+        "",
+        "-XX:-UseCompactObjectHeaders",
+        "-XX:-UseCompressedOops",
+        "-XX:ObjectAlignmentInBytes=16",
+        "-XX:-UseArrayFlattening",
+    ] {
+        let flags = format!("{STEADY} --enable-preview -XX:+UnlockDiagnosticVMOptions {mode}");
+        let report = program.agrees(&flags, "", &vm_name("28 --enable-preview", mode));
+        let ours = histogram_of(&report);
+        assert_eq!((ours["Values$Order"].0, ours["Values$Line"].0), (500, 1), "{mode}");
+        let measured = report["measured"].as_array().unwrap();
+        assert!(measured.iter().all(|class| class["name"] == "Values$Unset"), "{mode}: {measured:?}");
     }
 }
 
