@@ -1,5 +1,7 @@
 //! `oopscope heap`.
 
+mod graph;
+
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,12 +12,11 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::options::{self, VmOptions};
 use super::{Console, Outcome};
-use crate::heap::{Dump, DumpError, Duplicates, Growth, Histogram, Inventory, Order, Reach};
+use crate::heap::{Dump, DumpError, Duplicates, Growth, HeapGraph, Histogram, Inventory, Order};
 use crate::input::STDIN;
 use crate::report::heap::{self as report, HeapReport, Since};
 use crate::report::text::printable;
 use crate::shape::ClassPattern;
-use crate::suggest;
 use crate::vm::{Vm, VmError, VmSpec};
 
 const EXAMPLES: &str = "\
@@ -26,7 +27,10 @@ Examples:
   oopscope heap app.hprof --modes
   oopscope heap later.hprof --since earlier.hprof
   oopscope heap app.hprof --duplicates
-  oopscope heap app.hprof --footprint com.acme.Order";
+  oopscope heap app.hprof --retained
+  oopscope heap app.hprof --footprint 'com.acme.Shop#CACHE'
+  oopscope heap app.hprof --holders com.acme.Order
+  oopscope heap app.hprof --waste";
 
 /// The headings of `--help`.
 const QUESTIONS: &str = "Questions (with none, the bytes of each class)";
@@ -49,16 +53,15 @@ pub(super) struct Args {
     format: Format,
 
     /// Show what grew since this earlier dump, by class
-    #[arg(long, value_name = "OLDER", help_heading = QUESTIONS, conflicts_with_all = ["duplicates", "footprint"])]
+    #[arg(long, value_name = "OLDER", help_heading = QUESTIONS, conflicts_with_all = ["duplicates", "graph"])]
     since: Option<PathBuf>,
 
     /// Find objects with equal contents; this prints some of the heap's contents
     #[arg(long, help_heading = QUESTIONS)]
     duplicates: bool,
 
-    /// Count only what the instances of this class reach; * and ? are wildcards (repeatable)
-    #[arg(long, value_name = "CLASS", help_heading = QUESTIONS)]
-    footprint: Vec<ClassPattern>,
+    #[command(flatten)]
+    graph: graph::Options,
 
     /// Project the heap onto this VM; with no release, onto the dump's VM with these flags (repeatable)
     #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true, help_heading = PROJECTIONS)]
@@ -93,6 +96,7 @@ enum Format {
     Table,
     Json,
     Csv,
+    Svg,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -130,11 +134,12 @@ impl Args {
     }
 
     fn asks_only_for_duplicates(&self) -> bool {
-        self.duplicates && self.footprint.is_empty()
+        self.duplicates && self.graph.questions() == 0
     }
 
     /// Refuses what makes no sense together, and whatever else can be refused before a long read.
     fn check(&self) -> Result<()> {
+        self.graph.check(self)?;
         if self.format == Format::Csv && self.duplicates && !self.asks_only_for_duplicates() {
             bail!("CSV holds one table; ask for --duplicates by itself, or use '--format json'");
         }
@@ -170,7 +175,9 @@ impl Args {
     }
 
     fn passes(&self) -> u64 {
-        1 + u64::from(self.duplicates) * Duplicates::PASSES + u64::from(!self.footprint.is_empty()) * Reach::PASSES
+        1 + u64::from(self.duplicates) * Duplicates::PASSES
+            + u64::from(self.graph.questions() > 0) * HeapGraph::PASSES
+            + self.graph.more_passes()
     }
 }
 
@@ -197,37 +204,37 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     } else {
         args.select(&mut histogram)?;
     }
-    let mut reach = None;
-    if !args.footprint.is_empty() {
-        check_roots(&args.footprint, &inventory)?;
-        let found =
-            Reach::find(&mut dump, &inventory, |name| ClassPattern::selects(&args.footprint, name), &projections)?;
-        args.select(&mut reach.insert(found).histogram)?;
+    args.graph.check_classes(&inventory)?;
+    let mut answers = None;
+    if args.graph.questions() > 0 {
+        let graph = HeapGraph::read(&mut dump, &inventory, &projections, args.graph.follow())?;
+        answers = Some(args.graph.answer(args, &graph, &mut dump, &inventory)?);
     }
     let find_duplicates = || Duplicates::find(&mut dump, &inventory, &projections, |name| args.wants(name), order, top);
     let duplicates = args.duplicates.then(find_duplicates).transpose()?;
     bar.finish_and_clear();
 
     note_oversized(&histogram, &projections, console);
-    if reach.as_ref().is_some_and(|reach| reach.roots == 0) {
-        console.note("the class has no instances of its own; to count those of its subclasses, name them");
-    } else if !args.classes.is_empty() && reach.as_ref().map_or(&histogram, |reach| &reach.histogram).rows.is_empty() {
+    answers.iter().for_each(|answers| graph::note_empty(answers, console));
+    let footprint = answers.as_ref().and_then(|answers| answers.footprint.as_ref());
+    if !args.classes.is_empty() && footprint.map_or(&histogram, |found| &found.histogram).rows.is_empty() {
         console.note("--class matches no class that has objects here; a pattern is a whole name, with * and ?");
     }
-    let (reach, duplicates) = (reach.as_ref(), duplicates.as_ref());
+    let (graph, duplicates) = (answers.as_ref(), duplicates.as_ref());
     let since = earlier.as_ref().map(|(name, inventory, histogram)| Since { name, inventory, histogram });
     let found = HeapReport {
         inventory: &inventory,
         projections: &projections,
         histogram: &histogram,
         since,
-        reach,
+        graph,
         duplicates,
     };
     match args.format {
         Format::Table => console.show(|out| report::table(out, &found, console.width))?,
         Format::Json => console.emit(|out| report::json(out, &found))?,
         Format::Csv => console.emit(|out| report::csv(out, &found))?,
+        Format::Svg => console.emit(|out| crate::report::graph::svg(out, &found))?,
     }
     let dumps = [(dump.name(), &inventory)].into_iter().chain(since.map(|since| (since.name, since.inventory)));
     Ok(outcome(dumps, console))
@@ -318,16 +325,5 @@ fn note_oversized(histogram: &Histogram, projections: &[Vm], console: &Console) 
         if let Some(limit) = vm.addressable_heap().filter(|&limit| bytes.total() > limit) {
             console.note(format_args!("'{vm}' cannot hold this heap: its references reach {} GiB", limit >> 30));
         }
-    }
-}
-
-fn check_roots(patterns: &[ClassPattern], inventory: &Inventory) -> Result<()> {
-    let names: Vec<_> = inventory.class_names().collect();
-    let matches = |pattern| names.iter().any(|name| ClassPattern::matches(pattern, name));
-    let Some(missing) = patterns.iter().find(|pattern| !matches(pattern)) else { return Ok(()) };
-    let given = missing.to_string();
-    match suggest::nearest_class(&given, &names) {
-        Some(near) => bail!("the dump has no class '{given}'; did you mean '{}'?", printable(near)),
-        None => bail!("the dump has no class '{given}'; '--top 0' without --footprint lists its classes"),
     }
 }

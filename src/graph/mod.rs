@@ -1,5 +1,34 @@
-//! Questions about a graph of objects: reach, dominators, holders and waste.
+//! Questions about the objects of a heap: reach, dominators, holders and waste. Nothing here knows a
+//! dump or a process.
+//!
+//! A [`Walk`] reads only what one object reaches. Every other question is put to a [`Graph`] of the
+//! whole heap.
+#![cfg_attr(not(feature = "heap"), allow(dead_code, unused_imports))]
 
+mod build;
+mod dominators;
+mod holders;
+mod index;
+mod lookup;
+mod model;
+mod paths;
+mod reach;
+mod retained;
+mod slots;
+#[cfg(test)]
+mod tests;
 mod walk;
+mod waste;
+mod weight;
 
+pub(crate) use build::{BuildError, TooLarge};
+pub use holders::Holder;
+pub(crate) use holders::Holders;
+pub(crate) use model::{Graph, Node, Sizes};
+pub(crate) use reach::{Reach, Standing, Standings};
+pub use retained::{Contents, Dominator};
+pub(crate) use retained::{FirstLevel, Groups, NO_GROUP, Retention};
 pub(crate) use walk::{Reached, Via, Walk};
+pub(crate) use waste::{Change, Layouts, Measurements};
+pub use waste::{Waste, WasteKind};
+pub use weight::Weight;

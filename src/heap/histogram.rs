@@ -96,10 +96,6 @@ pub struct Histogram {
 
 impl Histogram {
     /// `sizes` starts with the dump's own VM. Classes of unknown size are left out.
-    pub(super) fn new(tally: &Tally, table: &ClassTable, class_class: Option<Id>, sizes: &[Sizes]) -> Self {
-        Self::of_rows(rows(tally, table, class_class, &[], sizes), sizes.len() - 1)
-    }
-
     pub(super) fn of_heap(inventory: &Inventory, sizes: &[Sizes]) -> Self {
         let (census, fillers) = (&inventory.census, &inventory.fillers.arrays);
         let mut rows = rows(&census.tally, &census.table, inventory.shapes.class_class, census.plain_arrays(), sizes);

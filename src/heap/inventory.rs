@@ -8,7 +8,6 @@ use super::mode::Mode;
 use super::shapes::{self, Shapes};
 use super::sizes::{Corrections, Sizes};
 use super::spacing::{self, Measured};
-use super::tally::Tally;
 use crate::hprof::{Dump, DumpError, Id, Trailer, Unsupported};
 use crate::shape::ClassShape;
 use crate::vm::{Release, Vm, VmSpec};
@@ -153,6 +152,11 @@ impl Inventory {
         self.census.values.as_ref().map(|values| values.flat_values)
     }
 
+    /// Whether every object is there, with all of its references.
+    pub(super) fn holds_all_objects(&self) -> bool {
+        self.shortfalls.iter().all(|shortfall| *shortfall == Shortfall::SecondDump)
+    }
+
     /// Whether a tool has overwritten the heap's contents to sanitise the dump.
     pub(crate) fn is_blanked(&self) -> bool {
         self.census.texts.are_blanked(self.census.pass.flaw.is_none() && self.census.version.is_lost())
@@ -182,10 +186,6 @@ impl Inventory {
     /// The whole heap, on its own VM and on each of `projections`, which have been checked.
     pub(crate) fn histogram(&self, projections: &[Vm]) -> Histogram {
         Histogram::of_heap(self, &self.all_sizes(projections))
-    }
-
-    pub(super) fn histogram_of(&self, tally: &Tally, projections: &[Vm]) -> Histogram {
-        Histogram::new(tally, &self.census.table, self.shapes.class_class, &self.all_sizes(projections))
     }
 
     /// On the dump's own VM, and then on each of `projections`.

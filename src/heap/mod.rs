@@ -2,7 +2,7 @@
 //!
 //! An [`Inventory`] counts a [`Dump`] in one pass, works out its VM and lays its classes out. That
 //! gives a [`Histogram`] for any number of VMs, and two inventories give their [`Growth`].
-//! [`Duplicates`] reads the dump again.
+//! [`Duplicates`] and a [`HeapGraph`] read the dump again.
 //!
 //! ```
 //! use oopscope::heap::{Dump, Inventory, Order};
@@ -25,12 +25,11 @@ mod class_table;
 mod duplicates;
 mod evidence;
 mod fillers;
+mod graph;
 mod growth;
 mod histogram;
-mod index;
 mod inventory;
 mod mode;
-mod reach;
 mod referents;
 mod shapes;
 mod sizes;
@@ -39,12 +38,14 @@ mod tally;
 mod values;
 mod version;
 
+pub use crate::graph::{Contents, Dominator, Holder, Waste, WasteKind, Weight};
 pub use crate::hprof::{Dump, DumpError, Flaw, Limit, Unsupported, is_dump};
+pub use crate::objects::{BadName, Follow, NoObject, ObjectName};
 pub use duplicates::{Duplicates, Group, Kind, Saving, Subtotal, Value};
 pub use evidence::Shortfall;
+pub use graph::{Apart, Footprint, HeapGraph, Held, Leftovers, Retained, RetainedClass, RetainedRows, Subject};
 pub use growth::Growth;
 pub use histogram::{Amount, Histogram, Order, Row};
 pub use inventory::Inventory;
-pub(crate) use reach::Reach;
 pub use sizes::Bytes;
 pub(crate) use spacing::{Measured, Unrecorded};

@@ -34,6 +34,12 @@ pub enum DumpError {
          equal; sizes are still right, but duplicates need the original"
     )]
     Blanked { name: String },
+    /// Part of it is missing, and the question is about what holds for every instance.
+    #[error("{name} is partial, so it proves nothing about all instances of a class; --waste needs a whole dump")]
+    ProvesNothing { name: String },
+    /// The record of the object at `address` has more or fewer values than its class has fields.
+    #[error("{name} is damaged: the object at {address} does not have the fields of {class}; take the dump again")]
+    Misfit { name: String, class: String, address: crate::Address },
     /// It can be read only once, and the question needs more.
     #[error("{name} is a stream, and this report reads the dump more than once; give a file")]
     NotRewindable { name: String },

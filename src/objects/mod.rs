@@ -1,7 +1,8 @@
 //! The objects of a heap, whatever holds them: a dump, a process or a core.
 //!
 //! [`Objects`] goes from one object to the next, which is how an [`ObjectName`] is followed and
-//! how a running JVM is walked.
+//! how a running JVM is walked. `Scan` reads all of a heap in the order in which it is stored,
+//! which is the only quick way through a dump.
 //!
 //! A *flat value* is an instance of a value class that lies inside another object. It is presented
 //! as an [`Object`] too, so that paths lead through it, but it has no header and is never counted.
@@ -9,6 +10,7 @@
 mod class;
 mod name;
 mod route;
+mod scan;
 mod strength;
 pub(crate) mod text;
 
@@ -19,6 +21,7 @@ pub use name::{BadName, ObjectName};
 pub(crate) use name::{Start, Step};
 pub use route::NoObject;
 pub(crate) use route::Route;
+pub(crate) use scan::{Kind, LOADER_FIELD, Receiver, Record, Role, RootCause, Scan, Values};
 pub use strength::Follow;
 pub(crate) use strength::Strength;
 

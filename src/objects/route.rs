@@ -48,6 +48,8 @@ pub enum NoObject {
     NotInitialized { name: ObjectName, class: String },
     #[error("{name} is a flat {class}, which lies inside its holder and has no header; name the holder")]
     Flat { name: ObjectName, class: String },
+    #[error("the dump does not record what that field or element of {holder} holds")]
+    NotRecorded { holder: Address },
     #[error("{address} is outside the heap, which is {} to {}", heap.start, heap.end)]
     OutsideHeap { address: Address, heap: Range<Address> },
     #[error("no object starts at {address}; a collection may have moved it since")]

@@ -10,7 +10,7 @@ const JDK_LISTS: [(&str, &[&str]); 9] = [
     (REFERENCE, &["queue", "next", "discovered"]),
     ("java.lang.ref.Finalizer", &["next", "prev"]),
     ("java.lang.ref.Cleaner", &["impl"]),
-    ("java.nio.BufferCleaner$PhantomCleaner", &["next", "prev", "node"]),
+    ("java.nio.BufferCleaner$PhantomCleaner", &["node"]),
     ("jdk.internal.ref.Cleaner", &["next", "prev"]),
     ("jdk.internal.ref.PhantomCleanable", &["next", "prev", "list", "node"]),
     ("jdk.internal.ref.SoftCleanable", &["next", "prev", "list"]),
@@ -49,7 +49,8 @@ impl Strength {
             return if is_weak { Self::Weak } else { Self::Phantom };
         }
         let is_link = JDK_LISTS.iter().any(|(class, links)| *class == owner && links.contains(&name));
-        if is_link && !field.is_static { Self::Link } else { Self::Strong }
+        // A `Class` object leads to its loader, and that to nearly everything.
+        if (is_link || field.owner.is_class_class()) && !field.is_static { Self::Link } else { Self::Strong }
     }
 
     /// Whether the target belongs to the holder's footprint.

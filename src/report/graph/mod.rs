@@ -1,1 +1,46 @@
-//! Reports on a graph of objects: footprints, retained sizes, holders and waste.
+//! Reports on the graph of a heap dump: footprints, retained sizes, holders and waste.
+
+mod csv;
+mod json;
+mod retained;
+mod svg;
+mod tables;
+mod words;
+
+pub(in crate::report) use csv::csv;
+pub(in crate::report) use json::{Json, Retention};
+pub use svg::svg;
+pub(in crate::report) use tables::table;
+
+use crate::heap::{Apart, Follow, Footprint, Held, Retained, Waste};
+
+/// What the graph said to the questions of one run.
+pub struct Answers {
+    pub apart: Apart,
+    pub follow: Follow,
+    pub footprint: Option<Footprint>,
+    pub retained: Option<Retained>,
+    /// Whether the first level of the tree has only the instances of some classes.
+    pub is_filtered: bool,
+    pub holders: Option<Held>,
+    pub waste: Option<Wasted>,
+}
+
+pub struct Wasted {
+    /// The first of `all`.
+    pub changes: Vec<Waste>,
+    pub all: usize,
+    /// Whether the dump's values were overwritten, so that only references prove anything.
+    pub lacks_values: bool,
+}
+
+impl Answers {
+    pub fn new(apart: Apart, follow: Follow) -> Self {
+        Self { apart, follow, footprint: None, retained: None, is_filtered: false, holders: None, waste: None }
+    }
+
+    /// What the figures rest on, as JSON and CSV name it.
+    pub(in crate::report) fn assumed(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.apart.assumes_roots.then_some("roots").into_iter()
+    }
+}

@@ -6,15 +6,18 @@ use super::duplicates::{kind_name, parts};
 use super::{HeapReport, evidence};
 use crate::heap::{Amount, Duplicates, Group, Histogram, Inventory, Row};
 use crate::report::data::{self, Hex, csv_text};
+use crate::report::graph;
 use crate::vm::Vm;
 
-/// Writes the duplicates if there are any, else the footprint, else the histogram.
+/// Writes the duplicates if there are any, else the graph's answer, else the histogram.
 pub fn csv(out: impl Write, report: &HeapReport) -> io::Result<()> {
     let HeapReport { inventory, projections, since, .. } = *report;
     if let Some(duplicates) = report.duplicates {
         return repeats(out, duplicates, inventory, projections);
+    } else if let Some(answers) = report.graph {
+        return graph::csv(out, answers, report);
     }
-    let histogram = report.reach.map_or(report.histogram, |reach| &reach.histogram);
+    let histogram = report.histogram;
     let (mut heads, rows) = classes(histogram, inventory, projections);
     let Some(since) = since else { return write(out, &[inventory], heads, rows) };
     heads.extend(["change in instances", "change in bytes"].map(str::to_owned));
@@ -32,9 +35,20 @@ pub(in crate::report) fn write(
     heads: Vec<String>,
     rows: impl Iterator<Item = Vec<String>>,
 ) -> io::Result<()> {
+    write_assuming(out, dumps, [], heads, rows)
+}
+
+/// The same, for figures that rest on `more` assumptions.
+pub(in crate::report) fn write_assuming(
+    out: impl Write,
+    dumps: &[&Inventory],
+    more: impl IntoIterator<Item = &'static str>,
+    heads: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
     let mut heads: Vec<_> = heads.iter().map(String::as_str).chain(["vm", "partial"]).collect();
     let mut context = vec![dumps[0].vm.to_string(), dumps.iter().any(|it| !it.shortfalls.is_empty()).to_string()];
-    let mut assumed: Vec<_> = dumps.iter().flat_map(|dump| evidence::assumptions(dump)).collect();
+    let mut assumed: Vec<_> = dumps.iter().flat_map(|dump| evidence::assumptions(dump)).chain(more).collect();
     assumed.sort_unstable();
     assumed.dedup();
     if !assumed.is_empty() {

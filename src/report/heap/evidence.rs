@@ -77,6 +77,13 @@ pub(super) fn has_caveats(inventory: &Inventory) -> bool {
     !inventory.shortfalls.is_empty() || !assumptions(inventory).is_empty()
 }
 
+/// The same as sentences, for a picture.
+pub(in crate::report) fn caveats(inventory: &Inventory) -> impl Iterator<Item = String> {
+    let assumed = lines(inventory).into_iter().filter(|(label, _)| *label == "assumed");
+    let partial = inventory.shortfalls.iter().map(|lack| format!("PARTIAL: {}", shortfall(lack)));
+    assumed.map(|(_, text)| format!("Assumed: {text}")).chain(partial)
+}
+
 pub fn shortfall(shortfall: &Shortfall) -> String {
     match shortfall {
         Shortfall::Flaw(flaw) => format!("the dump {flaw}"),

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::duplicates::{kind_name, parts};
 use super::{HeapReport, evidence};
-use crate::heap::{Amount, Bytes, Duplicates, Group, Histogram, Inventory, Measured, Saving, Subtotal};
+use crate::heap::{Amount, Bytes, Duplicates, Group, Histogram, Inventory, Measured, RetainedClass, Saving, Subtotal};
 use crate::report::data::{self, Hex};
+use crate::report::graph;
 use crate::vm::Vm;
 
 #[derive(Serialize)]
@@ -18,8 +19,8 @@ struct Document<'a> {
     heap: Classes<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     since: Option<Since<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    footprint: Option<Footprint<'a>>,
+    #[serde(flatten)]
+    graph: Option<graph::Json<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     duplicates: Option<Repeats<'a>>,
 }
@@ -95,12 +96,34 @@ impl<'a> Classes<'a> {
                 name: &row.name,
                 figures: Figures::of(&row.amount, projection).since(before.map(|it| &it.rows[at].amount), projection),
                 loader: row.loader.map(|id| Hex::word(id, inventory.evidence.vm.bits)),
+                retention: None,
             });
             let total = Figures::of(&histogram.total, projection).since(before.map(|it| &it.total), projection);
-            OnOneVm { total, classes: classes.collect() }
+            OnOneVm { total, classes: classes.collect(), retained: None }
         };
         let projections = projections.iter().enumerate().map(|(at, vm)| Projection { vm, figures: on(Some(at)) });
         Self { own: on(None), projections: projections.collect() }
+    }
+
+    /// With what all of them together retain on each VM.
+    pub(in crate::report) fn retaining(mut self, bytes: &[u64]) -> Self {
+        self.on_each_vm().zip(bytes).for_each(|(figures, &bytes)| figures.retained = Some(bytes));
+        self
+    }
+
+    fn with_rows_of(mut self, classes: &[RetainedClass]) -> Self {
+        for (vm, figures) in self.on_each_vm().enumerate() {
+            figures
+                .classes
+                .iter_mut()
+                .zip(classes)
+                .for_each(|(row, class)| row.retention = Some(graph::Retention::of(class, vm)));
+        }
+        self
+    }
+
+    fn on_each_vm(&mut self) -> impl Iterator<Item = &mut OnOneVm<'a>> {
+        std::iter::once(&mut self.own).chain(self.projections.iter_mut().map(|projection| &mut projection.figures))
     }
 }
 
@@ -108,6 +131,8 @@ impl<'a> Classes<'a> {
 struct OnOneVm<'a> {
     total: Figures,
     classes: Vec<Class<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retained: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +148,8 @@ struct Class<'a> {
     #[serde(flatten)]
     figures: Figures,
     loader: Option<Hex>,
+    #[serde(flatten)]
+    retention: Option<graph::Retention>,
 }
 
 #[derive(Serialize)]
@@ -156,14 +183,6 @@ impl Figures {
 struct Change {
     instances: i128,
     bytes: i128,
-}
-
-#[derive(Serialize)]
-struct Footprint<'a> {
-    root_classes: &'a [String],
-    roots: u64,
-    #[serde(flatten)]
-    reached: Classes<'a>,
 }
 
 #[derive(Serialize)]
@@ -212,16 +231,17 @@ struct Repeat<'a> {
 
 pub fn json(out: impl Write, report: &HeapReport) -> io::Result<()> {
     let HeapReport { inventory, projections, histogram, since, .. } = *report;
+    let mut about = About::of(inventory);
+    about.assumed.extend(report.graph.iter().flat_map(|answers| answers.assumed()));
     let document = Document {
-        about: About::of(inventory),
-        heap: Classes::of(histogram, since.map(|since| since.histogram), inventory, projections),
+        about,
+        heap: match report.graph.and_then(|answers| answers.retained.as_ref()) {
+            Some(found) => Classes::of(&found.histogram, None, inventory, projections).with_rows_of(&found.classes),
+            None => Classes::of(histogram, since.map(|since| since.histogram), inventory, projections),
+        },
         since: since
             .map(|since| Since { about: About::of(since.inventory), total: Figures::of(&since.histogram.total, None) }),
-        footprint: report.reach.map(|reach| Footprint {
-            root_classes: &reach.root_classes,
-            roots: reach.roots,
-            reached: Classes::of(&reach.histogram, None, inventory, projections),
-        }),
+        graph: report.graph.map(|answers| graph::Json::of(answers, report)),
         duplicates: report.duplicates.map(|duplicates| repeats(duplicates, projections)),
     };
     data::json(out, &document)

@@ -15,13 +15,11 @@ pub use csv::csv;
 pub use evidence::{notes, shortfall};
 pub use json::json;
 
+use super::graph::{self, Answers};
 use super::palette::{self, paint};
-use super::text::{counted, paragraph, printable};
-use crate::heap::{Duplicates, Histogram, Inventory, Reach};
+use super::text::{paragraph, printable};
+use crate::heap::{Duplicates, Histogram, Inventory};
 use crate::vm::Vm;
-
-/// How many of the classes that a footprint starts from are named in its title.
-const ROOTS_NAMED: usize = 3;
 
 /// Everything that one run found.
 #[derive(Clone, Copy)]
@@ -30,7 +28,7 @@ pub struct HeapReport<'a> {
     pub projections: &'a [Vm],
     pub histogram: &'a Histogram,
     pub since: Option<Since<'a>>,
-    pub reach: Option<&'a Reach>,
+    pub graph: Option<&'a Answers>,
     pub duplicates: Option<&'a Duplicates>,
 }
 
@@ -48,16 +46,15 @@ pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Resu
     let HeapReport { inventory, projections, .. } = *report;
     if let Some(since) = report.since {
         growth::write(out, report, since, width)?;
-    } else if report.reach.is_none() && report.duplicates.is_none() {
+    } else if report.graph.is_none() && report.duplicates.is_none() {
         writeln!(out)?;
         classes::write(out, report.histogram, &inventory.vm, projections, width)?;
     }
-    if let Some(reach) = report.reach {
-        title(out, width, &reach_title(reach))?;
-        classes::write(out, &reach.histogram, &inventory.vm, projections, width)?;
+    if let Some(answers) = report.graph {
+        graph::table(out, answers, report, width)?;
     }
     if let Some(duplicates) = report.duplicates {
-        if !projections.is_empty() && report.reach.is_none() {
+        if !projections.is_empty() && report.graph.is_none() {
             writeln!(out)?;
             classes::totals_by_vm(out, &report.histogram.total, &inventory.vm, projections, width)?;
         }
@@ -73,13 +70,4 @@ pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Resu
 pub(in crate::report) fn title(out: &mut dyn Write, width: usize, text: &str) -> io::Result<()> {
     writeln!(out)?;
     paragraph(out, width, "", &paint(printable(text), palette::TITLE))
-}
-
-fn reach_title(reach: &Reach) -> String {
-    let classes = match reach.root_classes.len() {
-        0 => return "No instances to start from".to_owned(),
-        1..=ROOTS_NAMED => reach.root_classes.join(", "),
-        count => counted(count as u64, "class"),
-    };
-    format!("Reached from {} of {classes}", counted(reach.roots, "instance"))
 }

@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::{HeapReport, csv, json, notes, table};
-use crate::heap::{Dump, Duplicates, Inventory, Order, Reach};
+use crate::heap::{Dump, Duplicates, Follow, HeapGraph, Inventory, Order, RetainedRows, Subject};
+use crate::report::graph::{Answers, Wasted};
 use crate::vm::VmSpec;
 
 #[derive(Clone, Debug)]
@@ -58,12 +59,20 @@ proptest! {
 
         let projections = &["8 --bits 32".parse()?];
         let histogram = &inventory.histogram(projections);
-        let reach = Reach::find(&mut dump, &inventory, |name| name.contains("Order"), projections)?;
+        let graph = HeapGraph::read(&mut dump, &inventory, projections, Follow::Strong)?;
+        let rows = RetainedRows { classes: Vec::new(), merge_loaders: false, order: Order::Bytes, most_classes: 9, most_objects: 9 };
+        let answers = Answers {
+            footprint: graph.footprint(&[Subject::Instances("*Order*".into())]).ok(),
+            retained: Some(graph.retained(&rows)),
+            holders: Some(graph.holders(&[], usize::MAX)),
+            waste: graph.waste(&mut dump).ok().map(|changes| Wasted { all: changes.len(), changes, lacks_values: false }),
+            ..Answers::new(graph.apart(), Follow::Strong)
+        };
         let duplicates = Duplicates::find(&mut dump, &inventory, projections, |_| true, Order::Bytes, usize::MAX)?;
         prop_assert!(reach.histogram.total.bytes.total() <= histogram.total.bytes.total());
         prop_assert!(!inventory.shortfalls.is_empty() || duplicates.saving.bytes <= histogram.total.bytes.total());
 
-        let report = HeapReport { inventory: &inventory, projections, histogram, since: None, reach: Some(&reach), duplicates: Some(&duplicates) };
+        let report = HeapReport { inventory: &inventory, projections, histogram, since: None, graph: Some(&answers), duplicates: Some(&duplicates) };
         notes(&inventory);
         json(io::sink(), &report)?;
         csv(io::sink(), &report)?;

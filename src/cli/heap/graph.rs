@@ -1,0 +1,145 @@
+//! The questions of `oopscope heap` that need the graph of objects.
+
+use anyhow::{Result, anyhow, bail};
+
+use super::{Args, Format, QUESTIONS};
+use crate::cli::Console;
+use crate::heap::{Dump, Follow, HeapGraph, Inventory, RetainedRows, Subject};
+use crate::report::graph::{Answers, Wasted};
+use crate::report::text::printable;
+use crate::shape::ClassPattern;
+use crate::suggest;
+
+/// So that the tree and the classes share the first screen.
+const TABLE_ROWS_OF_EACH: usize = 10;
+/// The first level of a tree may have millions of objects.
+const OBJECTS_IN_DATA: usize = 100;
+
+#[derive(clap::Args)]
+#[group(id = "graph")]
+pub(super) struct Options {
+    /// Show what is using the heap: the largest objects and classes, by what they keep alive
+    #[arg(long, help_heading = QUESTIONS)]
+    retained: bool,
+
+    /// Count what the instances of a class (with * and ?), or one object ('App#CACHE', 0x7ff01230), reach and retain (repeatable)
+    #[arg(long, value_name = "CLASS|OBJECT", help_heading = QUESTIONS)]
+    footprint: Vec<Subject>,
+
+    /// Show the paths that keep the instances of this class alive; * and ? are wildcards (repeatable)
+    #[arg(long, value_name = "CLASS", help_heading = QUESTIONS)]
+    holders: Vec<ClassPattern>,
+
+    /// Show what to change in a class, and what that would save
+    #[arg(long, help_heading = QUESTIONS)]
+    waste: bool,
+
+    /// Follow weak and soft references too, for those four
+    #[arg(long, help_heading = QUESTIONS)]
+    weak: bool,
+}
+
+impl Options {
+    /// How many of them are asked.
+    pub(super) fn questions(&self) -> usize {
+        [self.retained, !self.footprint.is_empty(), !self.holders.is_empty(), self.waste].map(usize::from).iter().sum()
+    }
+
+    /// The passes over the dump that they take beyond those that build the graph.
+    pub(super) fn more_passes(&self) -> u64 {
+        self.waste.into()
+    }
+
+    pub(super) fn follow(&self) -> Follow {
+        if self.weak { Follow::Weak } else { Follow::Strong }
+    }
+
+    pub(super) fn check(&self, args: &Args) -> Result<()> {
+        let (questions, has_class_rows) = (self.questions(), self.retained || !self.footprint.is_empty());
+        if args.format == Format::Svg && (!self.retained || questions > 1 || args.duplicates) {
+            bail!("'--format svg' draws the tree of --retained; ask for that, and for nothing else");
+        } else if args.format == Format::Csv && questions > 1 {
+            bail!("CSV holds one table; ask one question at a time, or use '--format json'");
+        } else if self.weak && questions == 0 {
+            bail!("--weak goes with --footprint, --retained, --holders or --waste");
+        } else if questions > 0 && !has_class_rows && !args.duplicates && args.sort != super::SortKey::Bytes {
+            bail!("holders and waste are listed by their bytes; leave out --sort");
+        } else if questions == 1 && !self.holders.is_empty() && !args.duplicates && !args.classes.is_empty() {
+            bail!("--holders takes its classes itself; leave out --class");
+        }
+        Ok(())
+    }
+
+    /// Refuses a class that the dump does not have, before the graph is built.
+    pub(super) fn check_classes(&self, inventory: &Inventory) -> Result<()> {
+        let of_footprint = self.footprint.iter().filter_map(|subject| match subject {
+            Subject::Instances(pattern) => Some(pattern),
+            Subject::Object(_) => None,
+        });
+        for pattern in of_footprint.chain(&self.holders) {
+            if !inventory.class_names().any(|name| pattern.matches(&name)) {
+                bail!("the dump has no class '{}'; {}", printable(&pattern.to_string()), advice(pattern, inventory));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn answer(
+        &self,
+        args: &Args,
+        graph: &HeapGraph,
+        dump: &mut Dump,
+        inventory: &Inventory,
+    ) -> Result<Answers> {
+        let mut answers = Answers::new(graph.apart(), self.follow());
+        if !self.footprint.is_empty() {
+            let found = graph.footprint(&self.footprint).map_err(|error| anyhow!("{}: {error}", dump.name()))?;
+            args.select(&mut answers.footprint.insert(found).histogram)?;
+        }
+        if self.retained {
+            answers.retained = Some(graph.retained(&retained_rows(args)?));
+            answers.is_filtered = !args.classes.is_empty();
+        }
+        if !self.holders.is_empty() {
+            answers.holders = Some(graph.holders(&self.holders, args.top()));
+        }
+        if self.waste {
+            let mut changes = graph.waste(dump)?;
+            changes.retain(|waste| args.wants(&waste.class));
+            let all = changes.len();
+            changes.truncate(args.top());
+            answers.waste = Some(Wasted { changes, all, lacks_values: inventory.is_blanked() });
+        }
+        Ok(answers)
+    }
+}
+
+fn retained_rows(args: &Args) -> Result<RetainedRows> {
+    let (most_objects, most_classes) = match (args.top, args.format) {
+        (None, Format::Table) => (TABLE_ROWS_OF_EACH, TABLE_ROWS_OF_EACH),
+        (None, _) => (OBJECTS_IN_DATA, usize::MAX),
+        (Some(_), _) => (args.top(), args.top()),
+    };
+    let (classes, merge_loaders) = (args.classes.clone(), args.merge_loaders);
+    Ok(RetainedRows { classes, merge_loaders, order: args.order()?, most_classes, most_objects })
+}
+
+fn advice(pattern: &ClassPattern, inventory: &Inventory) -> String {
+    let given = pattern.to_string();
+    let is_class = |name: &str| inventory.class_names().any(|known| ClassPattern::from(name).matches(&known));
+    match (suggest::nearest_class(&given, inventory.class_names()), given.rsplit_once('.')) {
+        (Some(near), _) => format!("did you mean '{}'?", printable(&near)),
+        (None, Some((class, field))) if is_class(class) => {
+            format!("--footprint takes a static field as '{}'", printable(&format!("{class}#{field}")))
+        }
+        _ => "'--top 0' with no other question lists its classes".to_owned(),
+    }
+}
+
+/// Says why an answer is empty.
+pub(super) fn note_empty(answers: &Answers, console: &Console) {
+    let footprint_has_none = answers.footprint.as_ref().is_some_and(|found| found.roots + found.unreachable_roots == 0);
+    if footprint_has_none || answers.holders.as_ref().is_some_and(|held| held.classes.is_empty()) {
+        console.note("the class has no instances of its own; to count those of its subclasses, name them");
+    }
+}

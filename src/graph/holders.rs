@@ -1,0 +1,222 @@
+//! The paths from the roots to many objects, merged by field: `Shop#CACHE.table[*].value`.
+//!
+//! All elements of an array are one step. The links within a list or a tree are left out, and so
+//! are the deeper levels of a structure that nests in itself.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::Weight;
+use super::model::{Graph, Node, Sizes, Source};
+use super::paths::{Arrival, Links, Namer, Paths};
+use super::slots::FieldId;
+use crate::objects::{Follow, ObjectName, RootCause};
+
+/// A map of maps has the same steps twice in a row, and means two things by them. A third time is
+/// taken for recursion.
+const RECURSION: usize = 3;
+/// All later steps are one.
+const MAX_STEPS: usize = 40;
+const UNKNOWN: PathId = PathId::MAX;
+
+pub(super) type PathId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    Static(FieldId),
+    /// With the number of the root's kind.
+    OtherRoot(RootCause, u32),
+    Field(FieldId),
+    Element,
+    /// Any number of steps beyond [`MAX_STEPS`].
+    More,
+}
+
+struct Merged {
+    before: Option<PathId>,
+    step: Step,
+    /// The fields that are left out after this step.
+    skipped: Vec<FieldId>,
+}
+
+/// The objects that one merged path holds.
+#[derive(Clone, Debug)]
+pub struct Holder {
+    /// As `Shop#CACHE.table[*].value`.
+    pub path: String,
+    /// The fields that the path leaves out, as `next`.
+    pub through: Vec<String>,
+    /// One of the objects.
+    pub example: ObjectName,
+    /// The objects themselves, without what they hold.
+    pub weight: Weight,
+}
+
+pub(crate) struct Holders<'a> {
+    pub(super) paths: Paths<'a>,
+    namer: Namer<'a>,
+    links: Links,
+    merged: Vec<Merged>,
+    next: HashMap<(Option<PathId>, Step), PathId>,
+    /// By node, as far as they have been asked for.
+    known: Vec<PathId>,
+    climbed: Vec<(Node, Node, u32)>,
+}
+
+impl<'a> Holders<'a> {
+    pub(crate) fn new(graph: &'a Graph, follow: Follow) -> Self {
+        Self {
+            paths: Paths::by_structure(graph, follow),
+            namer: Namer::of(graph),
+            links: Links::default(),
+            merged: Vec::new(),
+            next: HashMap::default(),
+            known: vec![UNKNOWN; graph.len()],
+            climbed: Vec::new(),
+        }
+    }
+
+    /// The paths that hold those of `nodes` that are alive, the heaviest first.
+    pub(crate) fn of(&mut self, nodes: impl IntoIterator<Item = Node>, sizes: &[impl Sizes]) -> Vec<Holder> {
+        let graph = self.paths.graph;
+        let mut by_id: HashMap<PathId, (Node, Weight)> = HashMap::default();
+        for node in nodes {
+            if let Some(path) = self.path(node) {
+                by_id.entry(path).or_insert_with(|| (node, Weight::none(sizes.len()))).1.add(graph, node, sizes);
+            }
+        }
+        let mut by_id = Vec::from_iter(by_id);
+        by_id.sort_unstable_by_key(|&(path, _)| path);
+
+        // Fields of different classes may have one name.
+        let mut by_text: HashMap<String, Holder> = HashMap::default();
+        for (id, (example, weight)) in by_id {
+            let holder = by_text.entry(self.text(id, None)).or_insert_with_key(|path| Holder {
+                path: path.clone(),
+                through: Vec::new(),
+                example: self.paths.name(example, &self.namer),
+                weight: Weight::none(sizes.len()),
+            });
+            holder.weight += &weight;
+            let skipped = self.ancestry(id).flat_map(|id| &self.merged[id as usize].skipped);
+            holder.through.extend(skipped.map(|&field| graph.declared(field).name().to_owned()));
+            holder.through.sort_unstable();
+            holder.through.dedup();
+        }
+        let mut holders: Vec<_> = by_text.into_values().collect();
+        holders.sort_by_cached_key(|holder| (Reverse(holder.weight.bytes[0]), holder.path.clone()));
+        holders
+    }
+
+    /// The path that holds the most of `nodes`, and how many.
+    pub(crate) fn main_holder(&mut self, nodes: impl IntoIterator<Item = Node>) -> Option<(String, u64)> {
+        let mut paths: Vec<PathId> = nodes.into_iter().filter_map(|node| self.path(node)).collect();
+        paths.sort_unstable();
+        let most = paths.chunk_by(PartialEq::eq).min_by_key(|same| Reverse(same.len()))?;
+        Some((self.text(most[0], None), most.len() as u64))
+    }
+
+    /// `None` for an object that is not alive.
+    pub(super) fn path(&mut self, node: Node) -> Option<PathId> {
+        let (graph, mut top) = (self.paths.graph, node);
+        while self.known[top as usize] == UNKNOWN {
+            match self.paths.arrival(top)? {
+                Arrival::Slot { holder, slot } => {
+                    self.climbed.push((top, holder, slot));
+                    top = holder;
+                }
+                Arrival::Root(root) => {
+                    let step = match root.source {
+                        Source::Static(field) => Step::Static(field),
+                        Source::Other(cause) => Step::OtherRoot(cause, graph.kind_number(top)),
+                    };
+                    self.known[top as usize] = self.after(None, step);
+                }
+            }
+        }
+        while let Some((node, holder, slot)) = self.climbed.pop() {
+            let before = self.known[holder as usize];
+            self.known[node as usize] = match graph.field_of(holder, slot) {
+                Some(field) if self.links.is_link(graph, field, node) => self.skip(before, field),
+                field => self.after(Some(before), field.map_or(Step::Element, Step::Field)),
+            };
+        }
+        Some(self.known[node as usize])
+    }
+
+    fn skip(&mut self, path: PathId, field: FieldId) -> PathId {
+        let skipped = &mut self.merged[path as usize].skipped;
+        if !skipped.contains(&field) {
+            skipped.push(field);
+        }
+        path
+    }
+
+    fn after(&mut self, before: Option<PathId>, step: Step) -> PathId {
+        if let Some(&known) = self.next.get(&(before, step)) {
+            return known;
+        }
+        let earlier: Vec<PathId> = before.iter().flat_map(|&before| self.ancestry(before)).collect();
+        let backwards: Vec<Step> = [step].into_iter().chain(earlier.iter().map(|&id| self.step(id))).collect();
+        let path = if earlier.len() > MAX_STEPS {
+            earlier[0]
+        } else if earlier.len() == MAX_STEPS && step != Step::More {
+            self.after(before, Step::More)
+        } else if let Some(period) = recursion(&backwards) {
+            let level_above = earlier[period - 1];
+            for &step in &backwards[..period] {
+                if let Step::Field(field) = step {
+                    self.skip(level_above, field);
+                }
+            }
+            level_above
+        } else {
+            self.merged.push(Merged { before, step, skipped: Vec::new() });
+            self.merged.len() as PathId - 1
+        };
+        self.next.insert((before, step), path);
+        path
+    }
+
+    /// A path, the one that is a step shorter, and so on to the root.
+    pub(super) fn ancestry(&self, path: PathId) -> impl Iterator<Item = PathId> + use<'_, 'a> {
+        std::iter::successors(Some(path), |&id| self.merged[id as usize].before)
+    }
+
+    pub(super) fn step(&self, path: PathId) -> Step {
+        self.merged[path as usize].step
+    }
+
+    /// The steps of `path`, or only those that come after the shorter path `start`.
+    pub(super) fn text(&self, path: PathId, start: Option<PathId>) -> String {
+        let graph = self.paths.graph;
+        let steps: Vec<Step> =
+            self.ancestry(path).take_while(|&id| Some(id) != start).map(|id| self.step(id)).collect();
+        let mut text = String::new();
+        for step in steps.into_iter().rev() {
+            match step {
+                Step::Static(field) => {
+                    let field = graph.declared(field);
+                    let start = self.namer.start(&field.owner, Some(field.name()));
+                    text = ObjectName { start, steps: Vec::new() }.to_string();
+                }
+                Step::OtherRoot(cause, kind) => {
+                    text = format!("({}: {})", cause.words(), graph.kinds[kind as usize].class.name());
+                }
+                Step::Field(field) => text.extend([".", graph.declared(field).name()]),
+                Step::Element => text.push_str("[*]"),
+                Step::More => text.push_str("..."),
+            }
+        }
+        text
+    }
+}
+
+/// The length of a run of steps that `steps` start with [`RECURSION`] times. Arrays of arrays are no recursion.
+fn recursion(steps: &[Step]) -> Option<usize> {
+    (1..=steps.len() / RECURSION).find(|&period| {
+        let run = &steps[..period];
+        steps.chunks(period).take(RECURSION).all(|next| next == run) && run.iter().any(|&step| step != Step::Element)
+    })
+}

@@ -1,0 +1,140 @@
+//! Where the graph keeps the references of each kind of object. A *slot* is a field or an element
+//! that can hold one.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::TooLarge;
+use crate::address::Address;
+use crate::objects::{Class, Field, Form, Kind, Role, Strength};
+use crate::shape::{ValueKind, is_java_package};
+
+/// Real programs have a few million at most. A deep hierarchy could ask for the square of its size.
+const MAX_SLOTS: TooLarge = TooLarge { most: 1 << 25, of: "reference fields in all classes, with inherited ones" };
+
+/// The place of a field in [`Slots::fields`].
+pub(super) type FieldId = u32;
+
+/// A field that can hold a reference.
+pub(super) struct Declared {
+    pub(super) owner: Arc<Class>,
+    /// Among the owner's instance fields, or else its static ones.
+    pub(super) index: usize,
+    pub(super) is_static: bool,
+}
+
+impl Declared {
+    pub(super) fn field(&self) -> Field<'_> {
+        let (owner, index, is_static) = (&*self.owner, self.index, self.is_static);
+        match is_static {
+            true => Field { owner, shape: &owner.statics[index].0, place: &owner.statics[index].1, is_static },
+            false => Field { owner, shape: &owner.shape.fields[index], place: &owner.places[index], is_static },
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.field().shape.name
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) field: FieldId,
+    pub(super) strength: Strength,
+    pub(super) offset: u64,
+}
+
+/// What follows the number of the kind in an object's record.
+pub(super) struct Plan {
+    pub(super) has_length: bool,
+    /// Whether the slots are elements, as many as the length says.
+    pub(super) has_elements: bool,
+    /// Whether the slots are static fields, which are roots and not references of the object.
+    pub(super) has_statics: bool,
+    pub(super) fields: Arc<[Slot]>,
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn slots(&self, length: u32) -> usize {
+        if self.has_elements { length as usize } else { self.fields.len() }
+    }
+
+    #[inline]
+    pub(super) fn strength(&self, slot: usize) -> Strength {
+        self.fields.get(slot).map_or(Strength::Strong, |slot| slot.strength)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Slots {
+    pub(super) fields: Vec<Declared>,
+    /// One for each kind.
+    pub(super) plans: Vec<Plan>,
+    by_class: HashMap<Address, Arc<[Slot]>>,
+    total: u64,
+}
+
+impl Slots {
+    pub(super) fn of(kinds: &[Kind]) -> Result<Self, TooLarge> {
+        let mut slots = Self::default();
+        for Kind { class, role, .. } in kinds {
+            let fields = match role {
+                Role::ClassObject(mirrored) => slots.declare(mirrored, true).into(),
+                Role::Array => Arc::default(),
+                Role::Instance | Role::FlatValue | Role::StackChunk => slots.of_instances(class)?,
+            };
+            slots.plans.push(Plan {
+                has_length: matches!(role, Role::Array | Role::StackChunk),
+                has_elements: matches!(
+                    (role, &class.form),
+                    (Role::Array, Form::Array { element: ValueKind::Reference, .. })
+                ),
+                has_statics: matches!(role, Role::ClassObject(_)),
+                fields,
+            });
+        }
+        Ok(slots)
+    }
+
+    fn of_instances(&mut self, class: &Arc<Class>) -> Result<Arc<[Slot]>, TooLarge> {
+        let ancestry = std::iter::successors(Some(class), |class| class.superclass.as_ref());
+        let new: Vec<_> = ancestry.take_while(|class| !self.by_class.contains_key(&class.id)).collect();
+        for class in new.into_iter().rev() {
+            let inherited = class.superclass.as_ref().map(|above| Arc::clone(&self.by_class[&above.id]));
+            let slots = self.extended(class, inherited.unwrap_or_default())?;
+            self.by_class.insert(class.id, slots);
+        }
+        Ok(Arc::clone(&self.by_class[&class.id]))
+    }
+
+    fn extended(&mut self, class: &Arc<Class>, inherited: Arc<[Slot]>) -> Result<Arc<[Slot]>, TooLarge> {
+        let mut slots = self.declare(class, false);
+        // Only a class of the JDK can change what an inherited field means, as `WeakReference` does.
+        let may_change_strengths = is_java_package(class.name());
+        if slots.is_empty() && !may_change_strengths {
+            return Ok(inherited);
+        }
+        slots.extend(inherited.iter().map(|&slot| match may_change_strengths {
+            true => Slot { strength: Strength::of(class, self.fields[slot.field as usize].field()), ..slot },
+            false => slot,
+        }));
+        self.total += slots.len() as u64;
+        if self.total > MAX_SLOTS.most { Err(MAX_SLOTS) } else { Ok(slots.into()) }
+    }
+
+    fn declare(&mut self, owner: &Arc<Class>, is_static: bool) -> Vec<Slot> {
+        let count = if is_static { owner.statics.len() } else { owner.places.len() };
+        let mut slots = Vec::new();
+        for declared in (0..count).map(|index| Declared { owner: Arc::clone(owner), index, is_static }) {
+            let field = declared.field();
+            if field.holds_object() {
+                let (strength, offset) = (Strength::of(owner, field), field.place.offset);
+                slots.push(Slot { field: self.fields.len() as FieldId, strength, offset });
+                self.fields.push(declared);
+            }
+        }
+        slots
+    }
+}

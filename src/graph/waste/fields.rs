@@ -1,0 +1,195 @@
+//! Fields that could go, be unboxed or be narrower.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Change, Heap, Layouts, Waste, WasteKind, is_changeable};
+use crate::address::Address;
+use crate::graph::model::{Graph, MISSING, NULL, Node};
+use crate::graph::reach::Standing;
+use crate::graph::slots::{Declared, FieldId};
+use crate::graph::weight::Weight;
+use crate::objects::{Class, Kind, Role};
+use crate::shape::ValueKind;
+
+/// A change to a class lays out all of its subclasses again, which is given up beyond this depth.
+const MAX_DEPTH: usize = 32;
+
+const BOXES: [(&str, ValueKind); 8] = [
+    ("java.lang.Boolean", ValueKind::Boolean),
+    ("java.lang.Byte", ValueKind::Byte),
+    ("java.lang.Character", ValueKind::Char),
+    ("java.lang.Double", ValueKind::Double),
+    ("java.lang.Float", ValueKind::Float),
+    ("java.lang.Integer", ValueKind::Int),
+    ("java.lang.Long", ValueKind::Long),
+    ("java.lang.Short", ValueKind::Short),
+];
+
+/// What a field holds in all instances so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Unseen,
+    Null,
+    Boxes(ValueKind),
+    Mixed,
+}
+
+/// A change that the heap's values allow.
+struct Candidate<'a> {
+    kind: WasteKind,
+    index: usize,
+    /// What the field could become, the least drastic first; `None` removes it.
+    options: Vec<Option<ValueKind>>,
+    /// The boxes that nothing else holds.
+    freed: Option<&'a Weight>,
+}
+
+/// A class, and the kinds of it and its subclasses with their instances that are alive.
+struct Family<'a> {
+    class: &'a Class,
+    members: Vec<(u32, u64)>,
+}
+
+pub(super) fn find(heap: &Heap<impl Layouts>) -> Vec<Waste> {
+    let graph = heap.graph;
+    let boxes: Vec<_> = graph.kinds.iter().map(box_of).collect();
+    let (held, freed) = (held_by_fields(graph, &boxes), freed_boxes(heap, &boxes));
+
+    let mut candidates: HashMap<Address, Vec<Candidate>> = HashMap::default();
+    for ((field, declared), held) in (0..).zip(&graph.slots.fields).zip(held) {
+        let (kind, to, freed) = match held {
+            Held::Null => (WasteKind::NullField, None, None),
+            Held::Boxes(primitive) => (WasteKind::BoxedField, Some(primitive), freed.get(&field)),
+            Held::Unseen | Held::Mixed => continue,
+        };
+        let candidate = Candidate { kind, index: declared.index, options: vec![to], freed };
+        candidates.entry(declared.owner.id).or_default().push(candidate);
+    }
+
+    let mut found = Vec::new();
+    for family in families(heap) {
+        let mut candidates = candidates.remove(&family.class.id).unwrap_or_default();
+        candidates.extend(heap.measurements.narrow_fields(family.class).map(|(index, types)| {
+            let options = types.iter().copied().map(Some).collect();
+            Candidate { kind: WasteKind::NarrowField, index, options, freed: None }
+        }));
+        candidates.sort_by_key(|candidate| candidate.index);
+        found.extend(family.waste(&candidates, heap.vms).into_iter().flatten());
+    }
+    found
+}
+
+/// A flat value is no box: it has no header to save.
+fn box_of(kind: &Kind) -> Option<ValueKind> {
+    let known = BOXES.iter().find(|(name, _)| *name == kind.class.name());
+    known.filter(|_| matches!(kind.role, Role::Instance)).map(|&(_, primitive)| primitive)
+}
+
+/// By field.
+fn held_by_fields(graph: &Graph, boxes: &[Option<ValueKind>]) -> Vec<Held> {
+    let is_open = |field: &Declared| !field.is_static && is_changeable(&field.owner);
+    let fields = graph.slots.fields.iter();
+    let mut held: Vec<_> = fields.map(|field| if is_open(field) { Held::Unseen } else { Held::Mixed }).collect();
+    let content = |target: Node| match target {
+        NULL => Held::Null,
+        MISSING => Held::Mixed,
+        _ => boxes[graph.kind_number(target) as usize].map_or(Held::Mixed, Held::Boxes),
+    };
+    for (plan, targets) in graph.nodes().map(|node| graph.slots(node)) {
+        for (slot, &target) in plan.fields.iter().zip(targets) {
+            let known = &mut held[slot.field as usize];
+            if *known != Held::Mixed {
+                let here = content(target);
+                *known = if *known == Held::Unseen || *known == here { here } else { Held::Mixed };
+            }
+        }
+    }
+    held
+}
+
+/// The boxes that only one field holds. Those of the JDK's caches stay, whatever becomes of it.
+fn freed_boxes(heap: &Heap<impl Layouts>, boxes: &[Option<ValueKind>]) -> HashMap<FieldId, Weight> {
+    let mut freed = HashMap::default();
+    for node in heap.graph.nodes().filter(|&node| boxes[heap.graph.kind_number(node) as usize].is_some()) {
+        if let Some(field) = heap.referrers.only_field(node).filter(|_| heap.standings.get(node) == Standing::Alive) {
+            freed.entry(field).or_insert_with(|| Weight::none(heap.vms.len())).add(heap.graph, node, heap.vms);
+        }
+    }
+    freed
+}
+
+fn families<'a>(heap: &Heap<'a, impl Layouts>) -> Vec<Family<'a>> {
+    let graph = heap.graph;
+    let mut alive = vec![0; graph.kinds.len()];
+    for node in graph.nodes().filter(|&node| heap.standings.get(node) == Standing::Alive) {
+        alive[graph.kind_number(node) as usize] += 1;
+    }
+    let (mut families, mut excluded) = (HashMap::<Address, Family>::default(), HashSet::default());
+    for ((number, Kind { class, role, .. }), instances) in (0..).zip(&graph.kinds).zip(alive) {
+        // A change to a value class also changes every object that holds one flat.
+        if class.shape.is_value || class.ancestry().nth(MAX_DEPTH).is_some() {
+            class.ancestry().take_while(|class| excluded.insert(class.id)).for_each(drop);
+        } else if matches!(role, Role::Instance) && instances > 0 {
+            for class in class.ancestry().filter(|class| is_changeable(class)) {
+                let family = families.entry(class.id).or_insert(Family { class, members: Vec::new() });
+                family.members.push((number, instances));
+            }
+        }
+    }
+    families.into_values().filter(|family| !excluded.contains(&family.class.id)).collect()
+}
+
+impl Family<'_> {
+    /// `None` if the size of one of its classes cannot be foretold.
+    fn waste(&self, candidates: &[Candidate], vms: &[impl Layouts]) -> Option<Vec<Waste>> {
+        let mut found = Vec::new();
+        for candidate in candidates {
+            let options = candidate.options.iter().map(|&to| self.priced(candidate.kind, &[(candidate, to)], vms));
+            let options = options.collect::<Option<Vec<_>>>()?;
+            found.extend(options.into_iter().min_by_key(|waste| std::cmp::Reverse(waste.saving[0])));
+        }
+        if candidates.len() > 1 {
+            let all: Vec<_> =
+                candidates.iter().filter_map(|candidate| Some((candidate, *candidate.options.last()?))).collect();
+            let together = self.priced(WasteKind::CombinedFields, &all, vms)?;
+            if together.saving[0] > found.iter().map(|waste| waste.saving[0].max(0)).sum() {
+                found.push(together);
+            }
+        }
+        Some(found)
+    }
+
+    fn priced(
+        &self,
+        kind: WasteKind,
+        chosen: &[(&Candidate, Option<ValueKind>)],
+        vms: &[impl Layouts],
+    ) -> Option<Waste> {
+        let owner = self.class.id;
+        let changes: Vec<_> =
+            chosen.iter().map(|&(candidate, to)| Change { owner, index: candidate.index, to }).collect();
+        let mut saving = Vec::new();
+        for (at, vm) in vms.iter().enumerate() {
+            let freed = chosen.iter().filter_map(|(candidate, _)| candidate.freed);
+            let mut bytes: i64 = freed.map(|boxes| boxes.bytes[at] as i64).sum();
+            for &(kind, instances) in &self.members {
+                bytes += (vm.size(kind, 0) as i64 - vm.size_after(kind, &changes)? as i64) * instances as i64;
+            }
+            saving.push(bytes);
+        }
+        let name = |change: &Change| self.class.shape.fields[change.index].name.as_str();
+        let words = changes.iter().map(|change| {
+            let field = if changes.len() == 1 { "it" } else { name(change) };
+            change.to.and_then(ValueKind::keyword).map_or(format!("remove {field}"), |to| format!("make {field} {to}"))
+        });
+        Some(Waste {
+            kind,
+            class: self.class.name().to_owned(),
+            field: changes.iter().map(name).collect::<Vec<_>>().join(", "),
+            path: String::new(),
+            change: words.collect::<Vec<_>>().join(", "),
+            instances: self.members.iter().map(|(_, instances)| instances).sum(),
+            saving,
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! A dump's classes in the model that objects share.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::address::Address;
+use crate::heap::Inventory;
+use crate::hprof::{ClassDump, Elements, Field, Id};
+use crate::objects::{Class, Form, LOADER_FIELD, Place};
+use crate::shape::{ClassShape, FieldShape, OBJECT};
+
+/// What a class holds besides its static fields. They follow those among its values.
+const CLASS_REFERENCES: [&str; 3] = [LOADER_FIELD, "<signers>", "<protection_domain>"];
+
+/// The values of a class's static fields, in the order of their places.
+pub(super) fn static_values(class: &ClassDump) -> Vec<u64> {
+    let declared = class.statics.iter().map(|known| known.value);
+    declared.chain([class.loader, class.signers, class.protection_domain]).collect()
+}
+
+/// A record has a class's own values before its superclass's, so a field's place is counted from
+/// the record's end, where it is the same in every subclass.
+pub(super) struct Classes<'a> {
+    inventory: &'a Inventory,
+    /// With the length of an instance's values.
+    known: HashMap<Id, (Arc<Class>, u64)>,
+}
+
+impl<'a> Classes<'a> {
+    pub(super) fn of(inventory: &'a Inventory) -> Self {
+        let mut classes = Self { inventory, known: HashMap::default() };
+        let table = &inventory.census.table;
+        // This also ends a cycle of superclasses.
+        let mut met = HashSet::default();
+        for class in table.classes() {
+            let ancestry = std::iter::successors(Some(class), |class| table.class(class.superclass));
+            let new: Vec<_> = ancestry.take_while(|class| met.insert(class.id)).collect();
+            for class in new.into_iter().rev() {
+                classes.known.insert(class.id, classes.read(class));
+            }
+        }
+        classes
+    }
+
+    /// With the length of an instance's values.
+    pub(super) fn get(&self, id: Id) -> Option<&(Arc<Class>, u64)> {
+        self.known.get(&id)
+    }
+
+    pub(super) fn array(&self, elements: Elements) -> Arc<Class> {
+        let form = Form::Array { element: elements.kind(), first: Place::default() };
+        bare(&self.inventory.census.table.array_name(elements), elements.class().unwrap_or(0), form)
+    }
+
+    fn read(&self, class: &ClassDump) -> (Arc<Class>, u64) {
+        let (table, id_size) = (&self.inventory.census.table, self.inventory.census.pass.id_size);
+        let field_shape =
+            |field: &Field| FieldShape::new(table.symbol_text(field.name), field.kind.keyword().unwrap_or(OBJECT));
+        let shapes = &self.inventory.shapes;
+        let shape = shapes.place(class.id).map(|place| Arc::clone(&shapes.entries[place].shape)).unwrap_or_else(|| {
+            let mut shape = ClassShape::new(table.name(class.id), None, class.fields.iter().map(field_shape).collect());
+            shape.in_jdk = class.loader == 0;
+            Arc::new(shape)
+        });
+
+        let (superclass, mut length) = self.known.get(&class.superclass).cloned().unzip();
+        let length = length.get_or_insert(0);
+        let mut places = Vec::new();
+        for field in class.fields.iter().rev() {
+            *length += u64::from(field.kind.size(id_size));
+            places.push(Place { offset: *length, flat: None });
+        }
+        // The shape has the order of the class file, which older VMs reverse in a dump.
+        let is_alike = |(dumped, field): (&Field, &FieldShape)| {
+            dumped.kind == field.kind && table.symbol_text(dumped.name) == field.name
+        };
+        if class.fields.iter().zip(&shape.fields).all(is_alike) {
+            places.reverse();
+        }
+
+        let declared = class.statics.iter().map(|known| field_shape(&known.field));
+        let statics = declared.chain(CLASS_REFERENCES.map(|name| FieldShape::new(name, OBJECT))).zip(0..);
+        let statics = statics.map(|(mut field, offset)| {
+            field.injected = field.name.starts_with('<');
+            (field, Place { offset, flat: None })
+        });
+        let (id, form) = (Address(class.id), Form::Instance { size: 0 });
+        (Arc::new(Class { id, shape, form, places, statics: statics.collect(), superclass }), *length)
+    }
+}
+
+/// A class without fields.
+pub(super) fn bare(name: &str, id: Id, form: Form) -> Arc<Class> {
+    let shape = Arc::new(ClassShape::new(name, None, Vec::new()));
+    Arc::new(Class { id: Address(id), shape, form, places: Vec::new(), statics: Vec::new(), superclass: None })
+}

@@ -1,0 +1,33 @@
+//! What holds the instances of some classes.
+
+use super::HeapGraph;
+use crate::graph::{Holder, Holders, Standing, Weight};
+use crate::shape::ClassPattern;
+
+/// The instances of some classes, by the path that holds them.
+#[derive(Clone, Debug)]
+pub struct Held {
+    /// The classes that were asked for and have instances.
+    pub classes: Vec<String>,
+    /// The heaviest first. An object that several paths hold counts under one of the shortest.
+    pub holders: Vec<Holder>,
+    /// How many paths there are, of which `holders` has the first.
+    pub paths: usize,
+    /// The instances that are alive, which all paths together hold.
+    pub alive: Weight,
+    /// The others.
+    pub not_alive: Weight,
+}
+
+impl HeapGraph<'_> {
+    /// The first `top` paths from the roots to the instances of the classes that match.
+    pub fn holders(&self, patterns: &[ClassPattern], top: usize) -> Held {
+        let (instances, classes) = self.instances(|name| ClassPattern::selects(patterns, name));
+        let is_alive = |&node: &_| self.standings.get(node) == Standing::Alive;
+        let (alive, others): (Vec<_>, Vec<_>) = instances.into_iter().partition(is_alive);
+        let mut holders = Holders::new(&self.graph, self.follow).of(alive.iter().copied(), &self.scales);
+        let paths = holders.len();
+        holders.truncate(top);
+        Held { classes, holders, paths, alive: self.weight(alive), not_alive: self.weight(others) }
+    }
+}

@@ -1,0 +1,158 @@
+//! A dump as a graph of objects, and the questions that can be put to it.
+
+mod classes;
+mod footprint;
+mod holders;
+mod kinds;
+mod retained;
+mod rows;
+mod scale;
+mod source;
+
+pub use footprint::{Footprint, Subject};
+pub use holders::Held;
+use kinds::Kinds;
+pub use retained::{Retained, RetainedClass, RetainedRows};
+use scale::Scale;
+use source::DumpObjects;
+
+use super::Inventory;
+use crate::address::Address;
+use crate::graph::{BuildError, Graph, Holders, Measurements, Node, Standing, Standings, TooLarge, Waste, Weight};
+use crate::hprof::{Dump, DumpError, Id, Limit};
+use crate::objects::Follow;
+use crate::vm::Vm;
+
+/// Every object of a dump, with its references.
+///
+/// ```
+/// use oopscope::heap::{Dump, Follow, HeapGraph, Inventory, Subject};
+///
+/// let mut dump = Dump::open("fixtures/heap/shop.hprof")?;
+/// let inventory = Inventory::read(&mut dump, &Default::default())?;
+/// let graph = HeapGraph::read(&mut dump, &inventory, &[], Follow::Strong)?;
+///
+/// let customers = graph.footprint(&[Subject::Instances("Customer".into())])?;
+/// assert_eq!((customers.roots, customers.retained.bytes[0]), (10, 1360));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct HeapGraph<'a> {
+    inventory: &'a Inventory,
+    kinds: Kinds,
+    graph: Graph,
+    follow: Follow,
+    standings: Standings,
+    /// For the dump's own VM, then for each projection.
+    scales: Vec<Scale<'a>>,
+}
+
+/// The objects that are not alive, which every other figure leaves out.
+#[derive(Clone, Debug)]
+pub struct Apart {
+    /// Those that only weak or soft references lead to.
+    pub weak: Leftovers,
+    /// Those that only phantom references or finalizers lead to.
+    pub phantom: Leftovers,
+    /// Those that nothing in the dump leads to. The collector's fillers are not among them.
+    pub unreachable: Leftovers,
+    /// Whether the dump lacks roots or objects, so that everything in it is taken to be alive.
+    pub assumes_roots: bool,
+}
+
+/// Some objects that are not alive.
+#[derive(Clone, Debug)]
+pub struct Leftovers {
+    /// All of them.
+    pub weight: Weight,
+    /// The class that takes the most bytes.
+    pub largest_class: Option<String>,
+}
+
+impl<'a> HeapGraph<'a> {
+    /// How often [`Self::read`] reads the dump. [`Self::waste`] reads it once more.
+    pub const PASSES: u64 = 2;
+
+    /// `inventory` must be that of `dump`. Every size is also given on each of `projections`.
+    pub fn read(
+        dump: &mut Dump,
+        inventory: &'a Inventory,
+        projections: &[Vm],
+        follow: Follow,
+    ) -> Result<Self, DumpError> {
+        projections.iter().try_for_each(|vm| inventory.check_projection(vm))?;
+        let (kinds, name) = (Kinds::of(inventory), dump.name().to_owned());
+        let graph = Graph::build(&mut DumpObjects { dump, inventory, kinds: &kinds }).map_err(|error| match error {
+            BuildError::Source(error) => error,
+            BuildError::TooLarge(TooLarge { most, of }) => DumpError::TooLarge { name, limit: Limit { most, of } },
+            BuildError::Changed => DumpError::Changed { name },
+        })?;
+        let vms = std::iter::once(&inventory.vm).chain(projections);
+        let scales = vms.map(|vm| Scale::new(inventory, &kinds, vm)).collect();
+        Ok(Self { inventory, standings: Standings::of(&graph, follow), kinds, graph, follow, scales })
+    }
+
+    /// What is not alive.
+    pub fn apart(&self) -> Apart {
+        let [weak, phantom, unreachable] = [Standing::Weak, Standing::Phantom, Standing::Unreachable].map(|standing| {
+            let rows = self.histogram(self.nodes_that_are(standing)).rows;
+            let mut weight = Weight::none(self.scales.len());
+            rows.iter().for_each(|row| weight += &rows::weight(&row.amount));
+            let largest =
+                rows.into_iter().min_by_key(|row| (std::cmp::Reverse(row.amount.bytes.total()), row.name.clone()));
+            Leftovers { weight, largest_class: largest.map(|row| row.name) }
+        });
+        Apart { weak, phantom, unreachable, assumes_roots: self.graph.assumes_roots() }
+    }
+
+    /// What to change in the application's classes, the greatest saving first. Where a tool has
+    /// overwritten the dump's values, only what references alone prove.
+    pub fn waste(&self, dump: &mut Dump) -> Result<Vec<Waste>, DumpError> {
+        let inventory = self.inventory;
+        if !inventory.holds_all_objects() {
+            return Err(DumpError::ProvesNothing { name: dump.name().to_owned() });
+        }
+        let measurements = match inventory.is_blanked() {
+            true => Measurements::default(),
+            false => Measurements::take(&self.graph, &mut DumpObjects { dump, inventory, kinds: &self.kinds })?,
+        };
+        Ok(Waste::find(&self.graph, &self.standings, self.follow, &measurements, &self.scales))
+    }
+
+    /// Whether any path at all leads to the object from the roots, if only through weak references.
+    pub(super) fn is_reachable(&self, id: Id) -> bool {
+        self.graph.node(Address(id)).is_some_and(|node| self.standings.get(node) != Standing::Unreachable)
+    }
+
+    /// A function from some objects to the merged path that holds most of them, and how many.
+    pub(super) fn holder_finder(&self) -> impl FnMut(&[Id]) -> Option<(String, u64)> {
+        let mut holders = Holders::new(&self.graph, Follow::Weak);
+        move |ids| holders.main_holder(ids.iter().filter_map(|&id| self.graph.node(Address(id))))
+    }
+
+    fn nodes_that_are(&self, standing: Standing) -> impl Iterator<Item = Node> {
+        self.graph.nodes().filter(move |&node| self.standings.get(node) == standing)
+    }
+
+    fn weight(&self, nodes: impl IntoIterator<Item = Node>) -> Weight {
+        Weight::of(&self.graph, nodes, &self.scales)
+    }
+
+    /// The objects of the classes that are `wanted`, and the names of those that have any.
+    fn instances(&self, wanted: impl Fn(&str) -> bool) -> (Vec<Node>, Vec<String>) {
+        let kinds = self.graph.kinds();
+        let is_wanted: Vec<_> = kinds.iter().map(|kind| kind.is_counted && wanted(kind.class.name())).collect();
+        let mut is_used = vec![false; kinds.len()];
+        let mut instances = Vec::new();
+        for (node, kind) in self.graph.nodes().map(|node| (node, self.graph.kind_number(node) as usize)) {
+            if is_wanted[kind] {
+                instances.push(node);
+                is_used[kind] = true;
+            }
+        }
+        let used = kinds.iter().zip(is_used).filter(|&(_, is_used)| is_used);
+        let mut names: Vec<_> = used.map(|(kind, _)| kind.class.name().to_owned()).collect();
+        names.sort_unstable();
+        names.dedup();
+        (instances, names)
+    }
+}

@@ -1,0 +1,229 @@
+//! The answers as members of a heap report's JSON.
+
+use serde::Serialize;
+
+use super::{Answers, words};
+use crate::heap::{self, Follow, Weight};
+use crate::report::data::Hex;
+use crate::report::heap::HeapReport;
+use crate::report::heap::json::Classes;
+use crate::vm::Bits;
+
+#[derive(Serialize)]
+pub(in crate::report) struct Json<'a> {
+    follows_weak: bool,
+    unreachable: Amount<'a>,
+    weakly_reachable: Amount<'a>,
+    phantom_reachable: Amount<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    footprint: Option<Footprint<'a>>,
+    #[serde(flatten)]
+    retained: Option<Retained<'a>>,
+    #[serde(flatten)]
+    holders: Option<Holders<'a>>,
+    #[serde(flatten)]
+    waste: Option<Wasted<'a>>,
+}
+
+#[derive(Serialize)]
+struct Amount<'a> {
+    instances: u64,
+    bytes: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    projected: &'a [u64],
+}
+
+impl<'a> From<&'a Weight> for Amount<'a> {
+    fn from(weight: &'a Weight) -> Self {
+        Self { instances: weight.instances, bytes: weight.bytes[0], projected: &weight.bytes[1..] }
+    }
+}
+
+/// What --retained adds to the row of a class.
+#[derive(Serialize)]
+pub(in crate::report) struct Retention {
+    retained: u64,
+    unreachable: Amount<'static>,
+}
+
+impl Retention {
+    /// On the dump's own VM for 0, and else on a projection.
+    pub(in crate::report) fn of(class: &heap::RetainedClass, vm: usize) -> Self {
+        let Weight { instances, bytes } = &class.unreachable;
+        let unreachable = Amount { instances: *instances, bytes: bytes[vm], projected: &[] };
+        Self { retained: class.retained[vm], unreachable }
+    }
+}
+
+#[derive(Serialize)]
+struct Footprint<'a> {
+    root_classes: &'a [String],
+    objects: Vec<Named<'a>>,
+    roots: u64,
+    unreachable_roots: u64,
+    #[serde(flatten)]
+    reached: Classes<'a>,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    name: String,
+    class: &'a str,
+}
+
+impl<'a> From<&'a (heap::ObjectName, String)> for Named<'a> {
+    fn from((name, class): &'a (heap::ObjectName, String)) -> Self {
+        Self { name: name.to_string(), class }
+    }
+}
+
+#[derive(Serialize)]
+struct Retained<'a> {
+    dominators: Vec<Dominator<'a>>,
+    outermost_objects: u64,
+    #[serde(flatten)]
+    rest: Rest<'a>,
+}
+
+#[derive(Serialize)]
+struct Dominator<'a> {
+    name: String,
+    class: &'a str,
+    address: Hex,
+    root: Option<&'a str>,
+    retained: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    projected: &'a [u64],
+    objects: u64,
+    chain_end: Option<Named<'a>>,
+    children: Vec<Dominator<'a>>,
+    #[serde(flatten)]
+    rest: Rest<'a>,
+}
+
+#[derive(Serialize)]
+struct Rest<'a> {
+    rest: Vec<ClassAmount<'a>>,
+    other: Amount<'a>,
+}
+
+#[derive(Serialize)]
+struct ClassAmount<'a> {
+    class: &'a str,
+    #[serde(flatten)]
+    amount: Amount<'a>,
+}
+
+#[derive(Serialize)]
+struct Holders<'a> {
+    holders: Vec<Holder<'a>>,
+    held: Held<'a>,
+}
+
+#[derive(Serialize)]
+struct Holder<'a> {
+    path: &'a str,
+    #[serde(flatten)]
+    amount: Amount<'a>,
+    via: &'a [String],
+    example: String,
+}
+
+#[derive(Serialize)]
+struct Held<'a> {
+    classes: &'a [String],
+    paths: usize,
+    alive: Amount<'a>,
+    not_alive: Amount<'a>,
+}
+
+#[derive(Serialize)]
+struct Wasted<'a> {
+    waste: Vec<Waste<'a>>,
+    values_overwritten: bool,
+}
+
+#[derive(Serialize)]
+struct Waste<'a> {
+    kind: &'static str,
+    class: &'a str,
+    field: &'a str,
+    path: &'a str,
+    change: &'a str,
+    instances: u64,
+    saving: i64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    projected: &'a [i64],
+}
+
+impl<'a> Json<'a> {
+    pub(in crate::report) fn of(answers: &'a Answers, report: &HeapReport<'a>) -> Self {
+        let bits = report.inventory.evidence.vm.bits;
+        Self {
+            follows_weak: answers.follow == Follow::Weak,
+            unreachable: (&answers.apart.unreachable.weight).into(),
+            weakly_reachable: (&answers.apart.weak.weight).into(),
+            phantom_reachable: (&answers.apart.phantom.weight).into(),
+            footprint: answers.footprint.as_ref().map(|found| footprint(found, report)),
+            retained: answers.retained.as_ref().map(|found| Retained {
+                dominators: dominators(&found.tree, bits),
+                outermost_objects: found.first_level,
+                rest: rest(&found.tree),
+            }),
+            holders: answers.holders.as_ref().map(holders),
+            waste: answers.waste.as_ref().map(|wasted| Wasted {
+                waste: wasted.changes.iter().map(waste).collect(),
+                values_overwritten: wasted.lacks_values,
+            }),
+        }
+    }
+}
+
+fn footprint<'a>(found: &'a heap::Footprint, report: &HeapReport<'a>) -> Footprint<'a> {
+    let reached = Classes::of(&found.histogram, None, report.inventory, report.projections);
+    Footprint {
+        root_classes: &found.root_classes,
+        objects: found.objects.iter().map(Named::from).collect(),
+        roots: found.roots,
+        unreachable_roots: found.unreachable_roots,
+        reached: reached.retaining(&found.retained.bytes),
+    }
+}
+
+fn dominators(contents: &heap::Contents, bits: Bits) -> Vec<Dominator<'_>> {
+    let entries = contents.dominators.iter().map(|entry| Dominator {
+        name: entry.name.to_string(),
+        class: &entry.class,
+        address: Hex::word(entry.address.0, bits),
+        root: entry.root,
+        retained: entry.retained.bytes[0],
+        projected: &entry.retained.bytes[1..],
+        objects: entry.retained.instances,
+        chain_end: entry.chain_end.as_ref().map(Named::from),
+        children: dominators(&entry.contents, bits),
+        rest: rest(&entry.contents),
+    });
+    entries.collect()
+}
+
+fn rest(contents: &heap::Contents) -> Rest<'_> {
+    let classes = contents.classes.iter().map(|(class, weight)| ClassAmount { class, amount: weight.into() });
+    Rest { rest: classes.collect(), other: (&contents.other).into() }
+}
+
+fn holders(held: &heap::Held) -> Holders<'_> {
+    let holders = held.holders.iter().map(|holder| Holder {
+        path: &holder.path,
+        amount: (&holder.weight).into(),
+        via: &holder.through,
+        example: holder.example.to_string(),
+    });
+    let (alive, not_alive) = ((&held.alive).into(), (&held.not_alive).into());
+    Holders { holders: holders.collect(), held: Held { classes: &held.classes, paths: held.paths, alive, not_alive } }
+}
+
+fn waste(found: &heap::Waste) -> Waste<'_> {
+    let heap::Waste { kind, class, field, path, change, instances, saving } = found;
+    let (kind, instances) = (words::waste_key(*kind), *instances);
+    Waste { kind, class, field, path, change, instances, saving: saving[0], projected: &saving[1..] }
+}

@@ -1,0 +1,100 @@
+//! The dominator tree and the classes' retained sizes as tables.
+
+use std::io::{self, Write};
+
+use super::tables::{aside, in_words, projected, table_with, vm_heads};
+use super::words;
+use crate::heap::{Contents, Retained, Weight};
+use crate::report::figures::{class_name, share};
+use crate::report::heap::title;
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable};
+
+/// A class within an entry has a line if it takes this part of all that is alive.
+const CLASS_LINE_DIVISOR: u64 = 50;
+const INDENT: &str = "  ";
+/// About what the figures before a class's name take.
+const FIGURES_WIDTH: usize = 48;
+
+pub(super) fn write(out: &mut dyn Write, retained: &Retained, is_filtered: bool, width: usize) -> io::Result<()> {
+    let alive = retained.tree.total();
+    let heads = vm_heads(alive.bytes.len() - 1);
+
+    title(out, width, "Objects, by what they retain")?;
+    // A name is never wrapped, so that it can be copied.
+    let table = table_with(&["retained", "share"], &heads, &[Column::Word("object")]);
+    let mut tree = Tree { table, alive: alive.bytes[0] };
+    tree.add_dominators(&retained.tree, 0);
+    if !is_filtered {
+        tree.add_classes(&retained.tree, 0);
+    }
+    tree.table.write(out, width)?;
+
+    title(out, width, "Classes, by what their instances retain")?;
+    let mut table = table_with(&["instances", "bytes", "retained", "share"], &heads, &[Column::Text("class")]);
+    let rows = &retained.histogram.rows;
+    for (row, class) in rows.iter().zip(&retained.classes) {
+        let bytes = &class.retained;
+        let figures = [row.amount.instances, row.amount.bytes.total(), bytes[0]].map(grouped).into_iter();
+        let mut name = class_name(&row.name, width.saturating_sub(FIGURES_WIDTH));
+        if let Some(loader) = row.loader.filter(|_| rows.iter().filter(|other| other.name == row.name).count() > 1) {
+            name += &format!(" (loader {loader:#x})");
+        }
+        table.row(figures.chain([share(bytes[0], alive.bytes[0], 1)]).chain(projected(bytes)).chain([name]));
+    }
+    table.write(out, width)?;
+
+    writeln!(out)?;
+    paragraph(out, width, &paint("Alive: ", palette::TITLE), &in_words(&alive))?;
+    let (objects, classes) = (retained.tree.dominators.len() as u64, retained.histogram.matched_classes as u64);
+    if objects < retained.first_level || (rows.len() as u64) < classes {
+        let objects = format!("{} of {}", grouped(objects), counted(retained.first_level, "outermost object"));
+        let classes = format!("{} of {}", grouped(rows.len() as u64), counted(classes, "class"));
+        aside(out, width, &format!("Showing {objects} and {classes}; --top N shows more."))?;
+    }
+    Ok(())
+}
+
+struct Tree {
+    table: Table,
+    alive: u64,
+}
+
+impl Tree {
+    fn add_dominators(&mut self, contents: &Contents, depth: usize) {
+        for dominator in &contents.dominators {
+            let about = paint(format!("({})", words::class_and_root(dominator)), palette::QUIET);
+            self.add(&dominator.retained, depth, format!("{} {about}", printable(&dominator.name.to_string())));
+            if let Some(chain) = words::chain(dominator).filter(|_| self.is_large(&dominator.retained)) {
+                let blanks = vec![String::new(); 1 + dominator.retained.bytes.len()];
+                let text = INDENT.repeat(depth + 1) + &paint(printable(&chain), palette::QUIET);
+                self.table.row(blanks.into_iter().chain([text]));
+            }
+            self.add_dominators(&dominator.contents, depth + 1);
+            // An object that retains only itself has been described.
+            if dominator.retained.instances > 1 {
+                self.add_classes(&dominator.contents, depth + 1);
+            }
+        }
+    }
+
+    fn add_classes(&mut self, contents: &Contents, depth: usize) {
+        for (class, weight) in &contents.classes {
+            if self.is_large(weight) {
+                let text = words::instances_of(weight.instances, &printable(class));
+                let place = if depth == 0 { paint(" (in none of those)", palette::QUIET) } else { String::new() };
+                self.add(weight, depth, paint(text, palette::PRIMITIVE) + &place);
+            }
+        }
+    }
+
+    fn is_large(&self, weight: &Weight) -> bool {
+        weight.bytes[0] >= self.alive / CLASS_LINE_DIVISOR
+    }
+
+    fn add(&mut self, Weight { bytes, .. }: &Weight, depth: usize, text: String) {
+        let figures = [grouped(bytes[0]), share(bytes[0], self.alive, 1)].into_iter();
+        self.table.row(figures.chain(projected(bytes)).chain([INDENT.repeat(depth) + &text]));
+    }
+}

@@ -1,0 +1,181 @@
+//! The dominator tree as one self-contained SVG picture: each block is as tall as what it retains,
+//! and what it consists of stands to its right.
+
+use std::io::{self, Write};
+
+use super::{Answers, words};
+use crate::heap::{Contents, Weight};
+use crate::report::figures::share;
+use crate::report::heap::HeapReport;
+use crate::report::heap::evidence::caveats;
+use crate::report::text::{counted, grouped, short, xml};
+
+const MARGIN: f64 = 18.0;
+const COLUMN_WIDTH: f64 = 380.0;
+const FEWEST_COLUMNS: usize = 2;
+const HEIGHT: f64 = 640.0;
+const LINE_HEIGHT: f64 = 16.0;
+const PADDING: f64 = 6.0;
+/// An upper bound for a 12-pixel monospace font.
+const CHARACTER_WIDTH: f64 = 7.3;
+/// Thinner blocks are drawn as one.
+const THINNEST: f64 = 2.0;
+
+/// The class in the style sheet, and the legend's words.
+const OBJECT: (&str, &str) = ("object", "one object, with all that it retains");
+const CLASS: (&str, &str) = ("class", "objects of one class");
+const OTHER: (&str, &str) = ("other", "all else");
+const APART: (&str, &str) = ("apart", "not alive");
+
+const STYLE: &str = r##"<style>
+text { font: 12px "DejaVu Sans Mono", Menlo, Consolas, monospace; fill: #1f2328 }
+.title { font-size: 14px; font-weight: bold }
+.aside { fill: #59636e }
+rect { stroke: #ffffff }
+.object { fill: #b9e0f2 } .class { fill: #c3e8bd } .other { fill: #e4e7eb } .apart { fill: #f6e2a8 }
+</style>
+<rect width="100%" height="100%" fill="#ffffff"/>
+"##;
+
+/// Writes nothing for a report that has no tree.
+pub fn svg(mut out: impl Write, report: &HeapReport) -> io::Result<()> {
+    let Some(answers @ Answers { retained: Some(retained), .. }) = report.graph else { return Ok(()) };
+    let (tree, alive) = (&retained.tree, retained.tree.total());
+    let width = 2.0 * MARGIN + COLUMN_WIDTH * columns(tree).max(FEWEST_COLUMNS) as f64;
+    let leftovers: Vec<_> = words::leftovers(&answers.apart).map(|(name, it)| (name, &it.weight)).collect();
+    let whole = alive.bytes[0] + leftovers.iter().map(|(_, weight)| weight.bytes[0]).sum::<u64>();
+    let mut picture = Picture { body: Vec::new(), whole };
+
+    let mut y = MARGIN + 12.0;
+    let title = format!("{} in {} are alive", counted(alive.bytes[0], "byte"), counted(alive.instances, "object"));
+    picture.text("title", MARGIN, y, &title)?;
+    for line in
+        caption(answers, &alive, report).iter().flat_map(|line| textwrap::wrap(line, characters(width - 2.0 * MARGIN)))
+    {
+        y += LINE_HEIGHT + 2.0;
+        picture.text("aside", MARGIN, y, &line)?;
+    }
+
+    y += LINE_HEIGHT;
+    picture.contents(tree, MARGIN, y)?;
+    y += picture.height(alive.bytes[0]);
+    for (name, weight) in leftovers {
+        y = picture.block(APART, MARGIN, y, weight, &[name.to_owned()])?;
+    }
+
+    let mut x = MARGIN;
+    for (class, meaning) in [OBJECT, CLASS, OTHER, APART] {
+        writeln!(picture.body, r#"<rect class="{class}" x="{x:.1}" y="{:.1}" width="14" height="14"/>"#, y + 12.0)?;
+        picture.text("aside", x + 19.0, y + 23.0, meaning)?;
+        x += 40.0 + CHARACTER_WIDTH * meaning.len() as f64;
+    }
+    let height = (y + 26.0 + MARGIN).ceil();
+    writeln!(
+        out,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="Retained sizes">"#
+    )?;
+    out.write_all(STYLE.as_bytes())?;
+    out.write_all(&picture.body)?;
+    writeln!(out, "</svg>")
+}
+
+fn caption(answers: &Answers, alive: &Weight, report: &HeapReport) -> Vec<String> {
+    let mut lines = vec![format!("JDK {}", report.inventory.vm)];
+    let projections = report.projections.iter().zip(&alive.bytes[1..]).zip(1..);
+    lines.extend(
+        projections.map(|((vm, &bytes), number)| format!("vm {number}: {} on JDK {vm}", counted(bytes, "byte"))),
+    );
+    if answers.apart.assumes_roots {
+        lines.push(words::ASSUMED_ROOTS.to_owned());
+    } else {
+        lines.extend(
+            words::leftovers(&answers.apart)
+                .map(|(name, it)| format!("{name}: {}", counted(it.weight.bytes[0], "byte"))),
+        );
+    }
+    lines.extend(caveats(report.inventory));
+    lines
+}
+
+/// An object that retains only itself needs no column for its contents.
+fn columns(contents: &Contents) -> usize {
+    let composite = contents.dominators.iter().filter(|dominator| dominator.retained.instances > 1);
+    1 + composite.map(|dominator| columns(&dominator.contents)).max().unwrap_or(0)
+}
+
+fn characters(width: f64) -> usize {
+    (width / CHARACTER_WIDTH) as usize
+}
+
+struct Picture {
+    body: Vec<u8>,
+    /// The bytes that the whole height stands for.
+    whole: u64,
+}
+
+impl Picture {
+    fn height(&self, bytes: u64) -> f64 {
+        HEIGHT * bytes as f64 / self.whole.max(1) as f64
+    }
+
+    fn contents(&mut self, contents: &Contents, x: f64, mut y: f64) -> io::Result<()> {
+        let mut other = contents.other.clone();
+        for dominator in &contents.dominators {
+            if self.height(dominator.retained.bytes[0]) < THINNEST {
+                other += &dominator.retained;
+                continue;
+            }
+            if dominator.retained.instances > 1 {
+                self.contents(&dominator.contents, x + COLUMN_WIDTH, y)?;
+            }
+            let mut lines = vec![dominator.name.to_string(), words::class_and_root(dominator)];
+            lines.extend(words::chain(dominator));
+            y = self.block(OBJECT, x, y, &dominator.retained, &lines)?;
+        }
+        for (class, weight) in &contents.classes {
+            if self.height(weight.bytes[0]) < THINNEST {
+                other += weight;
+            } else {
+                y = self.block(CLASS, x, y, weight, &[words::instances_of(weight.instances, &short(class))])?;
+            }
+        }
+        self.block(OTHER, x, y, &other, &[counted(other.instances, "other object")]).map(drop)
+    }
+
+    /// Returns its bottom. It shows as many lines as fit, and has all of them as its tooltip.
+    fn block(
+        &mut self,
+        (class, _): (&str, &str),
+        x: f64,
+        y: f64,
+        weight: &Weight,
+        about: &[String],
+    ) -> io::Result<f64> {
+        let (bytes, height) = (weight.bytes[0], self.height(weight.bytes[0]));
+        if bytes == 0 {
+            return Ok(y);
+        }
+        let mut lines = vec![format!("{} {}", share(bytes, self.whole, 1), about[0]), counted(bytes, "byte")];
+        lines.extend(about[1..].iter().cloned());
+        lines.extend(
+            weight.bytes[1..].iter().zip(1..).map(|(&bytes, number)| format!("vm {number}: {}", grouped(bytes))),
+        );
+
+        let tooltip: Vec<_> = lines.iter().map(|line| xml(line)).collect();
+        writeln!(self.body, "<g><title>{}</title>", tooltip.join("\n"))?;
+        writeln!(
+            self.body,
+            r#"<rect class="{class}" x="{x}" y="{y:.1}" width="{COLUMN_WIDTH}" height="{height:.1}"/>"#
+        )?;
+        let wrapped = lines.iter().flat_map(|line| textwrap::wrap(line, characters(COLUMN_WIDTH - 2.0 * PADDING)));
+        for (line, row) in wrapped.take((height / LINE_HEIGHT) as usize).zip(0..) {
+            self.text("label", x + PADDING, y + 12.5 + LINE_HEIGHT * f64::from(row), &line)?;
+        }
+        writeln!(self.body, "</g>")?;
+        Ok(y + height)
+    }
+
+    fn text(&mut self, class: &str, x: f64, y: f64, content: &str) -> io::Result<()> {
+        writeln!(self.body, r#"<text class="{class}" x="{x:.1}" y="{y:.1}">{}</text>"#, xml(content))
+    }
+}

@@ -1,0 +1,164 @@
+//! The answers as tables.
+
+use std::io::{self, Write};
+
+use super::{Answers, Wasted, retained, words};
+use crate::heap::{Follow, Footprint, Held, Weight};
+use crate::report::figures::{relative_change, share};
+use crate::report::heap::{HeapReport, classes, title};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable, short};
+
+pub(in crate::report) fn table(
+    out: &mut dyn Write,
+    answers: &Answers,
+    report: &HeapReport,
+    width: usize,
+) -> io::Result<()> {
+    let HeapReport { inventory, projections, histogram, .. } = *report;
+    // A footprint names the VMs in its own totals.
+    if !projections.is_empty() && answers.footprint.is_none() {
+        writeln!(out)?;
+        classes::totals_by_vm(out, &histogram.total, &inventory.vm, projections, width)?;
+    }
+    if let Some(found) = &answers.footprint {
+        footprint(out, found, report, width)?;
+    }
+    if let Some(found) = &answers.retained {
+        retained::write(out, found, answers.is_filtered, width)?;
+    }
+    if let Some(held) = &answers.holders {
+        holders(out, held, width)?;
+    }
+    if let Some(wasted) = &answers.waste {
+        waste(out, wasted, projections.len(), width)?;
+    }
+    apart(out, answers, histogram.total.bytes.total(), width)
+}
+
+fn footprint(out: &mut dyn Write, found: &Footprint, report: &HeapReport, width: usize) -> io::Result<()> {
+    let mut starts: Vec<_> = found.objects.iter().map(|(name, class)| format!("{name} ({class})")).collect();
+    if !found.root_classes.is_empty() {
+        let instances = found.roots.saturating_sub(found.objects.len() as u64);
+        starts.push(format!("{} of {}", counted(instances, "instance"), words::classes(&found.root_classes)));
+    }
+    match starts.is_empty() {
+        true => title(out, width, "No instances to start from")?,
+        false => title(out, width, &format!("Reached from {}", starts.join(" and ")))?,
+    }
+    classes::write(out, &found.histogram, &report.inventory.vm, report.projections, width)?;
+    let text = format!("{}, which nothing else keeps alive", in_words(&found.retained));
+    paragraph(out, width, &paint("Retained: ", palette::TITLE), &text)?;
+    if found.unreachable_roots > 0 {
+        aside(out, width, &format!("Not counted: {}.", counted(found.unreachable_roots, "unreachable instance")))?;
+    }
+    Ok(())
+}
+
+fn holders(out: &mut dyn Write, held: &Held, width: usize) -> io::Result<()> {
+    if held.classes.is_empty() {
+        return title(out, width, "No instances to find the holders of");
+    }
+    title(out, width, &format!("Holders of {}", words::classes(&held.classes)))?;
+    let heads = vm_heads(held.alive.bytes.len() - 1);
+    let mut table = table_with(&["instances", "bytes", "share"], &heads, &[Column::Word("path")]);
+    for holder in &held.holders {
+        let Weight { instances, bytes } = &holder.weight;
+        let mut path = printable(&holder.path).into_owned();
+        if !holder.through.is_empty() {
+            path += &paint(format!("  via {}", printable(&holder.through.join(", "))), palette::QUIET);
+        }
+        let figures = [grouped(*instances), grouped(bytes[0]), share(bytes[0], held.alive.bytes[0], 1)];
+        table.row(figures.into_iter().chain(projected(bytes)).chain([path]));
+    }
+    if !held.holders.is_empty() {
+        table.write(out, width)?;
+        writeln!(out)?;
+    }
+    paragraph(out, width, &paint("Total: ", palette::TITLE), &in_words(&held.alive))?;
+    if held.not_alive.instances > 0 {
+        aside(out, width, &format!("Not counted: {}, which nothing holds strongly.", in_words(&held.not_alive)))?;
+    }
+    showing(out, held.holders.len(), held.paths, "path")
+}
+
+fn waste(out: &mut dyn Write, wasted: &Wasted, projections: usize, width: usize) -> io::Result<()> {
+    title(out, width, "Waste")?;
+    let heads = vm_heads(projections);
+    let mut table = table_with(&["saving", "instances"], &heads, &[Column::Text("field"), Column::Text("change")]);
+    let signed = |bytes: i64| format!("{}{}", if bytes < 0 { "-" } else { "" }, grouped(bytes.unsigned_abs()));
+    for waste in &wasted.changes {
+        let figures = [signed(waste.saving[0]), grouped(waste.instances)].into_iter();
+        let field = format!("{}.{}", short(&waste.class), printable(&format!("{}{}", waste.field, waste.path)));
+        let change = format!("{}: {}", words::waste_kind(waste.kind).1, printable(&waste.change));
+        table.row(figures.chain(waste.saving[1..].iter().map(|&bytes| signed(bytes))).chain([field, change]));
+    }
+    if wasted.changes.is_empty() {
+        paragraph(out, width, "", "The dump proves no saving in the application's classes.")?;
+    } else {
+        table.write(out, width)?;
+        writeln!(out)?;
+        aside(out, width, "Each saving is for that change alone, and for the values in this dump.")?;
+    }
+    if wasted.lacks_values {
+        let text = "The dump's values were overwritten, so narrower types and collections are not looked at.";
+        paragraph(out, width, "", &paint(text, palette::WARNING))?;
+    }
+    showing(out, wasted.changes.len(), wasted.all, "change")
+}
+
+fn apart(out: &mut dyn Write, answers: &Answers, heap: u64, width: usize) -> io::Result<()> {
+    writeln!(out)?;
+    if answers.apart.assumes_roots {
+        return paragraph(out, width, &paint("Assumed: ", palette::WARNING), words::ASSUMED_ROOTS);
+    }
+    for (name, leftovers) in words::leftovers(&answers.apart) {
+        let weight = &leftovers.weight;
+        let mut text = format!(
+            "{} {}, {} of the dump",
+            paint(format!("{name}:"), palette::TITLE),
+            in_words(weight),
+            share(weight.bytes[0], heap, 1)
+        );
+        if let Some(class) = &leftovers.largest_class {
+            text += &format!("; most in {}", short(class));
+        }
+        paragraph(out, width, "", &text)?;
+    }
+    if answers.follow == Follow::Weak {
+        aside(out, width, "Weak and soft references were followed.")?;
+    }
+    Ok(())
+}
+
+/// `1,024 bytes in 3 objects`, with the bytes on each projection.
+pub(super) fn in_words(Weight { instances, bytes }: &Weight) -> String {
+    let others =
+        bytes[1..].iter().enumerate().map(|(at, &bytes)| format!("{}: {}", classes::label(at), grouped(bytes)));
+    let others = if bytes.len() > 1 { format!(" ({})", others.collect::<Vec<_>>().join(", ")) } else { String::new() };
+    format!("{}{others} in {}", counted(bytes[0], "byte"), counted(*instances, "object"))
+}
+
+pub(super) fn vm_heads(projections: usize) -> Vec<String> {
+    (0..projections).map(classes::label).collect()
+}
+
+/// The cells under [`vm_heads`].
+pub(super) fn projected(bytes: &[u64]) -> impl Iterator<Item = String> {
+    bytes[1..].iter().map(|&other| relative_change(bytes[0], other))
+}
+
+pub(super) fn table_with(numbers: &[&str], vm_heads: &[String], last: &[Column]) -> Table {
+    let numbers = numbers.iter().copied().chain(vm_heads.iter().map(String::as_str)).map(Column::Number);
+    Table::new(&numbers.chain(last.iter().copied()).collect::<Vec<_>>())
+}
+
+pub(super) fn aside(out: &mut dyn Write, width: usize, text: &str) -> io::Result<()> {
+    paragraph(out, width, "", &paint(text, palette::QUIET))
+}
+
+fn showing(out: &mut dyn Write, shown: usize, all: usize, noun: &str) -> io::Result<()> {
+    let text = format!("Showing {} of {}; --top 0 shows all.", grouped(shown as u64), counted(all as u64, noun));
+    if shown < all { writeln!(out, "{}", paint(text, palette::QUIET)) } else { Ok(()) }
+}
