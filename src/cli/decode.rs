@@ -9,12 +9,12 @@ use super::encode::number;
 use super::options::{self, TextOptions, VmOptions};
 use super::{Console, Outcome};
 use crate::input;
-use crate::paste::{self, Cause, Decoded, Problem};
+use crate::paste::{self, Cause, Decoded, PassedOver, Problem};
 use crate::report::header::{write_decoded, write_decoded_json, write_legend, write_legend_json};
 use crate::report::text::counted;
 use crate::vm::VmSpec;
 
-/// The most problems that go to standard error; JSON lists them all.
+/// The most problems, and values passed over, that go to standard error; JSON lists them all.
 const MOST_PROBLEMS: usize = 20;
 
 /// Explain the object headers in JOL output, a dump, bytes or a word
@@ -148,6 +148,12 @@ fn report(mut decoded: Decoded, name: Option<String>, args: &Args, console: &Con
             Format::Json => console.emit(|out| write_decoded_json(out, &decoded))?,
         }
         decoded.verdict.notes.iter().for_each(|note| console.note(note));
+    }
+    // The table lists these itself.
+    if !found_any || matches!(args.format, Format::Json) {
+        for PassedOver { line, reason } in decoded.passed_over.iter().take(MOST_PROBLEMS) {
+            console.note(format_args!("line {line} has a value that was not taken for a header: {reason}"));
+        }
     }
 
     let mut messages: Vec<_> = (decoded.problems.iter().take(MOST_PROBLEMS))

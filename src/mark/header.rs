@@ -98,6 +98,11 @@ impl Header {
         }
     }
 
+    /// One of its three kind bits, unless the collector has put the object's own word away.
+    pub(crate) fn own_bit(&self, bit: bool) -> Option<bool> {
+        (self.state != LockState::Marked).then_some(bit)
+    }
+
     /// Whether it has one of the bits that only an array of values has.
     pub(crate) const fn is_value_array(&self) -> bool {
         self.flat_array || self.null_free_array

@@ -3,8 +3,9 @@
 use std::ops::{BitAnd, BitOr};
 
 use super::extent::Kind;
-use super::findings::{Banner, Sighting};
+use super::findings::Banner;
 use super::likelihood;
+use super::sighting::Sighting;
 use crate::mark::{Header, MarkFormat, MarkWord};
 use crate::vm::decoding::{Completion, release_ranges};
 use crate::vm::{Bits, Release, ThinLocking, Vm, VmError, VmSpec};
@@ -76,6 +77,8 @@ pub(super) struct Candidates {
     kinds: [VmSet; 3],
     /// The candidates by word size, and by the number of flags that they need.
     by_flags: [Vec<VmSet>; 2],
+    /// The candidates with value classes.
+    pub with_values: VmSet,
     pub names_release: bool,
 }
 
@@ -96,7 +99,9 @@ impl Candidates {
             tiers.resize(tiers.len().max(added_flags.len() + 1), VmSet::default());
             tiers[added_flags.len()].0 |= vms.0;
         }
-        Ok(Self { list, groups, kinds, by_flags, names_release: spec.release.is_some() })
+        let with_values =
+            (0..list.len()).filter(|&index| list[index].vm.values.is_some()).map(|index| VmSet(1 << index)).collect();
+        Ok(Self { list, groups, kinds, by_flags, with_values, names_release: spec.release.is_some() })
     }
 
     pub fn all(&self) -> VmSet {
@@ -151,12 +156,9 @@ impl Candidates {
     pub fn decodings(&self, sighting: &Sighting, within: VmSet) -> impl Iterator<Item = Decoding> {
         self.groups.iter().filter(move |group| group.vms.meets(within)).filter_map(move |group| {
             let word = mark_of(sighting, group.kind)?;
-            Some(Decoding {
-                vms: group.vms & within,
-                format: group.format,
-                word,
-                header: group.format.decode(word).ok()?,
-            })
+            let header = group.format.decode(word).ok()?;
+            let decoding = Decoding { vms: group.vms & within, format: group.format, word, header };
+            (!header.is_value_array() || sighting.may_be_value_array()).then_some(decoding)
         })
     }
 

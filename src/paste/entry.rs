@@ -1,8 +1,8 @@
 //! One decoded header, with every reading that the paste leaves open.
 
 use super::candidates::{Candidates, Decoding, VmSet};
-use super::findings::{ClassBytes, Sighting, Source};
 use super::remark::{self, Remark};
+use super::sighting::{ClassBytes, Sighting, Source};
 use super::threads::Threads;
 use crate::mark::{Header, MarkFormat, MarkWord};
 use crate::vm::Bits;
@@ -10,25 +10,32 @@ use crate::vm::Bits;
 /// The class word after a mark, as it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ClassWord {
+    /// The class pointer, or its compressed form.
     pub value: u64,
+    /// Its width.
     pub bits: Bits,
 }
 
 /// A header as some of the possible VMs read it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Reading<'a> {
+    /// The mark word.
     pub word: MarkWord,
+    /// Its fields.
     pub header: Header,
     /// The format of one of those VMs.
     pub format: MarkFormat,
+    /// The class word, if the input shows it.
     pub class_word: Option<ClassWord>,
+    /// The name that a thread dump gives to the biased thread.
     pub thread_name: Option<&'a str>,
     pub(super) vms: VmSet,
 }
 
 impl Reading<'_> {
     /// A field, if each of `readings` has it and all agree on it.
-    pub fn agreed<T: PartialEq>(readings: &[Self], field: impl Fn(&Self) -> Option<T>) -> Option<T> {
+    pub(crate) fn agreed<T: PartialEq>(readings: &[Self], field: impl Fn(&Self) -> Option<T>) -> Option<T> {
         let (first, rest) = readings.split_first()?;
         let value = field(first);
         if rest.iter().all(|reading| field(reading) == value) { value } else { None }
@@ -37,6 +44,7 @@ impl Reading<'_> {
 
 /// One header of the input.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Entry<'a> {
     /// Its line, from 1; `None` in a binary file.
     pub line: Option<u32>,
@@ -46,7 +54,10 @@ pub struct Entry<'a> {
     pub address: Option<u64>,
     /// At least one; several where the input does not settle the VM.
     pub readings: Vec<Reading<'a>>,
+    /// What a reader should be told about it.
     pub remarks: Vec<Remark>,
+    /// The line on which the text starts another object or run, between the header before and this one.
+    pub(crate) fresh_start: Option<u32>,
 }
 
 impl<'a> Entry<'a> {
@@ -75,7 +86,7 @@ impl<'a> Entry<'a> {
         };
         let line = sighting.place.number();
         let remarks = remark::on(sighting, &readings, candidates, threads);
-        Self { line, class_name, address, readings, remarks }
+        Self { line, class_name, address, readings, remarks, fresh_start: None }
     }
 
     /// The reading, if there is only one.
@@ -84,7 +95,7 @@ impl<'a> Entry<'a> {
     }
 
     /// A field, if the word holds it and every reading agrees on it.
-    pub fn settled<T: PartialEq>(&self, field: impl Fn(&Reading<'a>) -> Option<T>) -> Option<T> {
+    pub(crate) fn settled<T: PartialEq>(&self, field: impl Fn(&Reading<'a>) -> Option<T>) -> Option<T> {
         Reading::agreed(&self.readings, field)
     }
 }

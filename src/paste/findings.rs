@@ -2,96 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::extent::Extent;
+use super::passed_over::{PassedOver, Reason};
 use super::problem::{Cause, Problem};
+use super::sighting::{Sighting, Title};
+use super::suspects::{Notation, Suspect};
 use super::table::TableSet;
 use super::text::Place;
 use super::threads::Threads;
-use crate::mark::LockState;
 use crate::vm::{Bits, Release, Vm};
-
-/// A header as it stands in the input, before any VM is assumed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sighting {
-    pub place: Place,
-    /// Its first eight bytes as a number, or as many as there are.
-    pub word: u64,
-    pub extent: Extent,
-    pub class: ClassBytes,
-    pub source: Source,
-}
-
-impl Sighting {
-    pub fn new(place: Place, word: u64, extent: Extent) -> Self {
-        Self { place, word, extent, class: ClassBytes::Absent, source: Source::Bare }
-    }
-
-    /// The header that `bytes` start with, in memory order.
-    pub fn in_memory(place: Place, bytes: &[u8]) -> Result<Self, Cause> {
-        let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
-        let class = match bytes.len() {
-            4 => return Ok(Self::new(place, number(bytes), Extent::Half)),
-            count @ ..8 => return Err(Cause::ByteCount(count)),
-            8..12 => ClassBytes::Absent,
-            12..16 => ClassBytes::Following4(number(&bytes[8..12]) as u32),
-            _ => ClassBytes::Following8(number(&bytes[8..16])),
-        };
-        Ok(Self { class, ..Self::new(place, number(&bytes[..8]), Extent::Memory) })
-    }
-}
-
-/// What the input shows of the class word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ClassBytes {
-    Absent,
-    /// The input says that this is the class word, and how wide it is.
-    Stated4(u32),
-    Stated8(u64),
-    /// Only that these bytes come after a 64-bit mark.
-    Following4(u32),
-    Following8(u64),
-}
-
-/// What else the input says of a header.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Source {
-    Bare,
-    /// Digits that make a mark only when read in memory order.
-    Reversed,
-    Jol {
-        title: Option<Title>,
-        annotation: Option<Annotation>,
-    },
-    /// A dump or a debugger's print. `has_more`: it is long enough to hold further objects.
-    Dump {
-        address: Option<u64>,
-        has_more: bool,
-    },
-}
-
-/// Where the class name of JOL's title stands in the text.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Title {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Title {
-    pub fn name(self, text: &str) -> &str {
-        &text[self.start as usize..self.end as usize]
-    }
-}
-
-/// What JOL says of a word, in the parenthesis after it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Annotation {
-    /// `None` for `(Lilliput)`.
-    pub state: Option<LockState>,
-    /// Its hash, thread or pointer; 0 if it gives none.
-    pub value: u64,
-    pub epoch: Option<u8>,
-    pub age: Option<u8>,
-}
 
 /// What a banner says of the VM that wrote the headers below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,19 +19,15 @@ pub(super) enum Banner {
     Vm(Vm),
 }
 
-/// How sure a recogniser is that it is looking at a header.
+/// What shows that a value is a header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Footing {
-    /// The text says so.
+    /// A tool printed it as one: it stands in JOL's row, a dump or a `_mark` field.
     Firm,
-    /// It only has the look of one. Beside firm headers, such values are commentary on them.
-    Loose,
-}
-
-#[derive(Default)]
-struct Tier {
-    sightings: Vec<Sighting>,
-    problems: Vec<Problem>,
+    /// The words before it call it a mark.
+    Called(Notation),
+    /// It only has the look of one.
+    Loose(Notation),
 }
 
 /// The JOL block that is being read.
@@ -141,75 +55,45 @@ pub(super) struct Findings<'a> {
     pub hashes: HashMap<u32, u32>,
     pub threads: Threads,
     pub tables: TableSet<'a>,
-    /// The first line with a value that looks like a mark and was not decoded.
-    pub left_out: Option<u32>,
-    firm: Tier,
-    loose: Tier,
+    /// The places where the text starts another object or another run of a program, in order.
+    pub fresh_starts: Vec<Place>,
+    /// The headers on firm footing, and later also the suspects that are taken for headers.
+    pub sightings: Vec<Sighting>,
+    pub problems: Vec<Problem>,
+    pub suspects: Vec<Suspect>,
+    pub passed_over: Vec<PassedOver>,
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(text: &'a str, expects_compact: bool) -> Self {
-        Self { text, expects_compact, ..Self::default() }
-    }
-
-    pub fn has_firm(&self) -> bool {
-        !self.firm.sightings.is_empty()
+    pub fn new(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
     }
 
     pub fn add(&mut self, footing: Footing, sighting: Sighting) {
-        match footing {
-            Footing::Firm => self.firm.sightings.push(sighting),
-            Footing::Loose if self.has_firm() => self.pass_over(&sighting),
-            Footing::Loose => self.loose.sightings.push(sighting),
-        }
+        self.add_or_refuse(footing, sighting.place, Ok(sighting));
     }
 
     pub fn refuse(&mut self, footing: Footing, place: Place, cause: Cause) {
-        match footing {
-            Footing::Firm => self.firm.problems.push(Problem::at(place, cause)),
-            Footing::Loose if self.has_firm() => {}
-            Footing::Loose => self.loose.problems.push(Problem::at(place, cause)),
-        }
+        self.add_or_refuse(footing, place, Err(cause));
     }
 
-    pub fn add_or_refuse(&mut self, footing: Footing, place: Place, sighting: Result<Sighting, Cause>) {
-        match sighting {
-            Ok(sighting) => self.add(footing, sighting),
-            Err(cause) => self.refuse(footing, place, cause),
+    pub fn add_or_refuse(&mut self, footing: Footing, place: Place, value: Result<Sighting, Cause>) {
+        match (footing, value) {
+            (Footing::Firm, Ok(sighting)) => self.sightings.push(sighting),
+            (Footing::Firm, Err(cause)) => self.problems.push(Problem::at(place, cause)),
+            (Footing::Called(notation) | Footing::Loose(notation), value) => {
+                let is_called_mark = matches!(footing, Footing::Called(_));
+                self.suspects.push(Suspect { place, notation, is_called_mark, value: value.map_err(Box::new) });
+            }
         }
     }
 
     /// The newest firm sighting, if it stands at `place`.
     pub fn firm_at(&mut self, place: Place) -> Option<&mut Sighting> {
-        self.firm.sightings.last_mut().filter(|sighting| sighting.place == place)
+        self.sightings.last_mut().filter(|sighting| sighting.place == place)
     }
 
-    pub fn leave_out(&mut self, line: u32) {
-        self.left_out = Some(self.left_out.map_or(line, |first| first.min(line)));
-    }
-
-    fn pass_over(&mut self, sighting: &Sighting) {
-        if sighting.extent != Extent::Half && super::likelihood::is_no_address(sighting.word) {
-            self.leave_out(sighting.place.line);
-        }
-    }
-
-    /// The sightings that count, in order of appearance, and the problems.
-    pub fn take_results(&mut self) -> (Vec<Sighting>, Vec<Problem>) {
-        let (Tier { mut sightings, mut problems }, mut loose) =
-            (std::mem::take(&mut self.firm), std::mem::take(&mut self.loose));
-        if sightings.is_empty() {
-            // Four stray bytes beside whole marks are a hash or a class word, and no fault.
-            if loose.sightings.iter().any(|sighting| sighting.extent != Extent::Half) {
-                let halves = loose.sightings.extract_if(.., |sighting| sighting.extent == Extent::Half);
-                halves.for_each(|half| self.leave_out(half.place.line));
-            }
-            sightings = loose.sightings;
-            problems.append(&mut loose.problems);
-        } else {
-            loose.sightings.iter().for_each(|sighting| self.pass_over(sighting));
-        }
-        sightings.sort_unstable_by_key(|sighting| sighting.place);
-        (sightings, problems)
+    pub fn pass_over(&mut self, place: Place, reason: Reason) {
+        self.passed_over.push(PassedOver { line: place.line, reason });
     }
 }

@@ -7,10 +7,12 @@ use std::ops::BitAnd;
 
 use foldhash::HashMap;
 
-use super::candidates::{Candidates, VmSet};
+use super::candidates::{Candidates, Decoding, VmSet};
 use super::extent::Kind;
-use super::findings::{Banner, Findings, Sighting};
+use super::findings::{Banner, Findings};
+use super::likelihood;
 use super::narrowing::{Evidence, Narrowing};
+use super::sighting::Sighting;
 use super::table::Fitted;
 use super::text::Place;
 use crate::mark::LockState;
@@ -40,9 +42,7 @@ pub(super) struct Inference {
 impl Inference {
     pub fn new(candidates: Candidates, sightings: &[Sighting], tables: &[Fitted], found: &mut Findings) -> Self {
         let banners: Vec<_> = found.banners.iter().map(|(place, banner)| (*place, candidates.under(banner))).collect();
-        // A banner may be printed after the headers; it speaks for them if no other contradicts it.
-        let common = banners.iter().fold(candidates.all(), |common, &(_, set)| common & set);
-        let preface = if common.is_empty() && banners.len() > 1 { candidates.all() } else { common };
+        let preface = preface(&candidates, &banners, sightings);
         let (hashes, favoured) = (std::mem::take(&mut found.hashes), candidates.all());
         let named = candidates.select(|vm| found.releases.iter().any(|(release, _)| *release == vm.release));
         let mut inference = Self {
@@ -59,14 +59,15 @@ impl Inference {
             note: None,
         };
         let candidates = &inference.candidates;
-        let mut narrowing = Narrowing { candidates, set: candidates.all(), evidence: Some(Vec::new()) };
+        let mut narrowing =
+            Narrowing { candidates, set: considered(candidates, sightings), evidence: Some(Vec::new()) };
         let proof = inference.prove(&mut narrowing, sightings, found).and_then(|is_complete| {
             // Half a mark, say, counts only once a later header has shown the VM to be 32-bit.
             if is_complete { Ok(true) } else { inference.prove(&mut narrowing, sightings, found) }
         });
-        if let Err(line) = proof {
+        if let Some(line) = proof.err().or_else(|| inference.misfit(narrowing.set, sightings)) {
             inference.note = Some(format!(
-                "the VM that wrote line {line} cannot have written the headers above it, \
+                "the VM that wrote line {line} cannot have written all the other headers, \
                  so each header is read on its own"
             ));
         } else {
@@ -103,10 +104,35 @@ impl Inference {
             let allowed = within & candidates.of_kinds(extent.allowed(word));
             narrowing.keep(allowed, line, true, extent_fact);
             let able = candidates.decodings(sighting, allowed).map(|decoding| decoding.vms).collect();
-            narrowing.keep(able, line, true, || word_fact(candidates, sighting, allowed, able).map(str::to_owned));
+            let fact = || word_fact(candidates, sighting, allowed, able);
+            if !able.meets(candidates.with_values) && may_be_hashed_value_array(candidates, sighting) {
+                narrowing.keep(able, line, false, || fact().map(|fact| format!("{fact}, but for arrays of values")));
+            } else {
+                narrowing.keep(able, line, true, || fact().map(str::to_owned));
+            }
             narrowing.keep(fitting, line, false, extent_fact);
         }
         Ok(is_complete)
+    }
+
+    /// The line of a header that the VMs in `set` can only just have written, and another VM very well.
+    /// Every mark without a bias is also some compact header, or some array of values.
+    fn misfit(&self, set: VmSet, sightings: &[Sighting]) -> Option<u32> {
+        let candidates = &self.candidates;
+        let is_compact = set.without(candidates.of_kinds(&[Kind::Compact])).is_empty();
+        let has_values = set.without(candidates.with_values).is_empty();
+        let misfits = |sighting: &&Sighting| {
+            let others = || candidates.fitting(sighting, self.scope(sighting.place).1.without(set));
+            let lacks_class = is_compact
+                && likelihood::is_classic(sighting.word)
+                && others().meets(candidates.of_kinds(&[Kind::Classic]));
+            let is_hashed_array = |it: Decoding| it.header.is_value_array() && it.header.hash.is_some();
+            lacks_class
+                || (has_values
+                    && candidates.decodings(sighting, set).any(is_hashed_array)
+                    && !others().without(candidates.with_values).is_empty())
+        };
+        (is_compact || has_values).then(|| sightings.iter().find(misfits))?.map(|sighting| sighting.place.line)
     }
 
     /// The number of the banner that speaks for `place`, and the candidates that it leaves.
@@ -145,6 +171,40 @@ impl Inference {
     pub fn vms_of(&self, index: usize) -> VmSet {
         self.separate.get(index).copied().unwrap_or(self.favoured)
     }
+}
+
+/// The candidates for the headers above the first banner. A banner may be printed after the headers,
+/// so it speaks for them unless another banner, or one of them, contradicts it.
+fn preface(candidates: &Candidates, banners: &[(Place, VmSet)], sightings: &[Sighting]) -> VmSet {
+    let common = banners.iter().fold(candidates.all(), |common, &(_, set)| common & set);
+    let mut above =
+        sightings.iter().take_while(|sighting| banners.first().is_some_and(|(place, _)| sighting.place < *place));
+    let is_contradicted = above.any(|sighting| {
+        let is_classic = || {
+            likelihood::is_classic(sighting.word) && !common.meets(candidates.of_kinds(&[Kind::Narrow, Kind::Classic]))
+        };
+        candidates.fitting(sighting, common).is_empty() || is_classic()
+    });
+    if is_contradicted || (common.is_empty() && banners.len() > 1) { candidates.all() } else { common }
+}
+
+/// The candidates to start from. Three in eight older hashes also read as an array of values, so the
+/// VMs with value classes take part only if some word asks for them.
+fn considered(candidates: &Candidates, sightings: &[Sighting]) -> VmSet {
+    let usual = candidates.all().without(candidates.with_values);
+    let asks_for_values = |sighting: &Sighting| {
+        candidates.decodings(sighting, candidates.with_values).any(|Decoding { header, .. }| {
+            let is_special = header.value_object || header.is_value_array();
+            likelihood::is_plain_value_array(&header) || (is_special && candidates.fitting(sighting, usual).is_empty())
+        })
+    };
+    if usual.is_empty() || sightings.iter().any(asks_for_values) { candidates.all() } else { usual }
+}
+
+fn may_be_hashed_value_array(candidates: &Candidates, sighting: &Sighting) -> bool {
+    candidates
+        .decodings(sighting, candidates.with_values)
+        .any(|it| it.header.is_value_array() && it.header.class_id.is_none())
 }
 
 /// Narrows to the releases that the paste names. Returns a note if none of them can be right.
@@ -189,6 +249,8 @@ fn word_fact(candidates: &Candidates, sighting: &Sighting, before: VmSet, after:
         _ if after.without(narrow).is_empty() && before.without(narrow).non_empty().is_some() => {
             "the 8 bytes are no 64-bit mark, but they are a 32-bit one and a class pointer"
         }
+        _ if header.value_object => "bit 7 marks a value object",
+        _ if header.is_value_array() => "bits 8 and 9 mark an array of values",
         LockState::Biasable | LockState::Biased => "the low bits 101 are a bias, which JDK 18 removed",
         _ if header.class_id.is_some_and(|id| id > 0) && header.pointer.is_none() => "the top bits hold a class id",
         LockState::Unlocked if moved_hash == Some(true) => "the hash reaches bits that are zero before JDK 24",

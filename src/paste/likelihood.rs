@@ -5,7 +5,12 @@ use std::sync::LazyLock;
 use crate::mark::{Header, LockState, MarkFormat, MarkWord};
 use crate::vm::Vm;
 
-static SPECIMENS: LazyLock<Vec<MarkFormat>> = LazyLock::new(|| Vm::specimens().map(|vm| MarkFormat::of(&vm)).collect());
+static SPECIMENS: LazyLock<Vec<MarkFormat>> = LazyLock::new(|| specimens(false));
+static VALUE_SPECIMENS: LazyLock<Vec<MarkFormat>> = LazyLock::new(|| specimens(true));
+
+fn specimens(has_values: bool) -> Vec<MarkFormat> {
+    Vm::specimens().filter(|vm| vm.values.is_some() == has_values).map(|vm| MarkFormat::of(&vm)).collect()
+}
 
 /// Only the first 63 class ids leave a compact header below this, where it can also be an address.
 const ABOVE_ADDRESSES: u64 = 1 << 48;
@@ -13,6 +18,8 @@ const ABOVE_ADDRESSES: u64 = 1 << 48;
 const HIGH_ADDRESS: u64 = 1 << 40;
 /// A 32-bit VM has its classes above this. A compact header gets there only after 64 MiB of classes.
 const LOW_CLASS_POINTER: u64 = 64 << 20;
+/// Class ids count kibibytes of classes, and hardly any application has 256 MiB of them.
+const HIGH_CLASS_ID: u32 = 1 << 18;
 /// One identity hash in a thousand is smaller.
 const SMALL_HASH: u32 = 1 << 21;
 
@@ -34,6 +41,31 @@ pub(super) fn is_classic(word: u64) -> bool {
 /// Whether the word is a mark on any 64-bit VM.
 pub(super) fn is_mark(word: u64) -> bool {
     readings(word).next().is_some()
+}
+
+/// Whether the word is a mark that a program can see: no collector is at work on it.
+pub(super) fn is_live_mark(word: u64) -> bool {
+    let is_live = |header: Header| header.state != LockState::Marked && !is_last_resort(&header, word, false);
+    readings(word).any(is_live) || value_readings(word).any(|header| header.value_object && is_live(header))
+}
+
+/// The word as a VM with value classes reads it. So much passes for that, that it is no evidence of a mark.
+fn value_readings(word: u64) -> impl Iterator<Item = Header> {
+    VALUE_SPECIMENS.iter().filter_map(move |format| format.decode(MarkWord(word)).ok())
+}
+
+/// Whether a reading is one that junk passes for: a compact header has few bits that must be zero,
+/// and a collector's bookkeeping has none.
+pub(super) fn is_last_resort(header: &Header, word: u64, is_among_junk: bool) -> bool {
+    match header.class_id {
+        Some(id) => is_among_junk || id >= HIGH_CLASS_ID || grave_doubt(header, word).is_some(),
+        None => header.state == LockState::Marked && header.pointer.is_none() && word > u32::MAX.into(),
+    }
+}
+
+/// The hash, the thread or the address in the word, in each way that it can be read.
+pub(super) fn quotable_fields(word: MarkWord) -> impl Iterator<Item = u64> {
+    readings(word.0).filter_map(|header| header.hash.map(u64::from).or(header.thread).or(header.pointer))
 }
 
 /// Whether the word is a compact header and no address.
@@ -84,6 +116,12 @@ pub(super) fn grave_doubt(header: &Header, word: u64) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Whether it is an array of values with no hash. Its bits are also an older word with a hash of 1,
+/// 2 or 3, and either needs as much of a coincidence as the other.
+pub(super) fn is_plain_value_array(header: &Header) -> bool {
+    header.is_value_array() && header.hash.is_none()
 }
 
 /// Why a reading is rare. This only chooses among VMs that need equally few flags.

@@ -3,14 +3,16 @@
 use foldhash::HashMap;
 
 use super::candidates::{Candidates, Decoding, VmSet};
-use super::findings::Sighting;
-use super::likelihood::{grave_doubt, slight_doubt};
+use super::likelihood::{grave_doubt, is_plain_value_array, slight_doubt};
+use super::sighting::Sighting;
 use crate::mark::Header;
 
 /// One fact that ruled VMs out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Evidence {
+    /// The line that shows it, from 1.
     pub line: Option<u32>,
+    /// The fact, in words.
     pub fact: String,
     /// Whether it is proof, and not only likely.
     pub is_certain: bool,
@@ -63,9 +65,15 @@ impl Narrowing<'_> {
     }
 
     /// Keeps the VMs that need the fewest flags, and says so if that changes how a header reads.
+    /// Value classes need a flag, and stay only where a word looks like a new array of values.
     fn assume_defaults(&mut self, sightings: &[Sighting]) {
         let candidates = self.candidates;
-        let plain = candidates.plainest(self.set);
+        let with_values = self.set & candidates.with_values;
+        let is_plain_array =
+            |sighting| candidates.decodings(sighting, with_values).any(|it| is_plain_value_array(&it.header));
+        let is_rival = !with_values.is_empty() && sightings.iter().any(is_plain_array);
+        let plain =
+            candidates.plainest(self.set) | if is_rival { candidates.plainest(with_values) } else { VmSet::default() };
         let flagged = std::mem::replace(&mut self.set, plain).without(plain);
         let Some(evidence) = &mut self.evidence else { return };
         evidence.extend(sightings.iter().find_map(|sighting| {

@@ -9,6 +9,7 @@ use super::text::Place;
 pub struct Problem {
     /// The line, from 1; `None` if the whole input is meant.
     pub line: Option<u32>,
+    /// What is wrong, and what to do about it.
     pub cause: Cause,
 }
 
@@ -27,7 +28,10 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// Why something could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Cause {
     #[error("the input is empty; give JOL's output, a dump, a mark's bytes or a 0x word")]
     Empty,
@@ -87,6 +91,13 @@ pub enum Cause {
     Halves,
     #[error("{0:#018x} may be an address and not a mark; if it is a mark, write 'mark' before it or give it alone")]
     MarkOrAddress(u64),
+    #[error("'{0}' is called a mark, but it is none in decimal, hex or binary; check that it was copied whole")]
+    InNoRadix(String),
+    #[error(
+        "{0:#018x} would be a mark only by a great coincidence, so its upper bits are likely no part of one; \
+         if it is a compact header, give -XX:+UseCompactObjectHeaders"
+    )]
+    FarFetched(u64),
     #[error("no object starts at {0:#x}, which is not a multiple of 8; dump from the object's own address")]
     Misaligned(u64),
     #[error("the dump does not show the width or byte order of its values; dump bytes, as with x/16xb or hexdump -C")]
@@ -101,4 +112,21 @@ pub enum Cause {
     Contradiction { word: String, blamed: String, reason: String, fitting: String },
     #[error("{word} is not a mark word that HotSpot writes: {reason}; {advice}")]
     Impossible { word: String, reason: String, advice: &'static str },
+}
+
+/// Why a text has no header in it.
+pub(super) fn why_nothing(text: &str) -> Cause {
+    let text = text.trim();
+    let is_long_hex = |(at, _)| text[at + 2..].bytes().take(8).filter(u8::is_ascii_hexdigit).count() == 8;
+    if text.is_empty() {
+        Cause::Empty
+    } else if text.contains('\0') {
+        Cause::NotText
+    } else if text.len() <= 20 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        Cause::UnknownRadix(text.to_owned())
+    } else if text.match_indices("0x").any(is_long_hex) {
+        Cause::OnlyAddresses
+    } else {
+        Cause::NoHeader
+    }
 }

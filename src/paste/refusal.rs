@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use super::candidates::{Candidates, VmSet, mark_of};
 use super::extent::{Extent, Kind};
-use super::findings::Sighting;
 use super::infer::Inference;
 use super::likelihood;
 use super::problem::Cause;
+use super::sighting::Sighting;
 use crate::mark::MarkFormat;
 use crate::vm::VmSpec;
 

@@ -2,11 +2,14 @@
 
 use super::candidates::Candidates;
 use super::entry::Reading;
-use super::findings::{Annotation, Sighting, Source};
+use super::sighting::{Annotation, ClassBytes, Sighting, Source};
 use super::threads::Threads;
 use crate::mark::{Header, LockState};
 
+/// A note on one header. It shows as a whole sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Remark {
     #[error(
         "JOL's \"hash: {shown:#010x}\" is wrong: it does not know that the hash moved in JDK 24. \
@@ -27,6 +30,8 @@ pub enum Remark {
         "The text in parentheses does not describe this word, so one of them was edited. The word is what was decoded."
     )]
     Edited,
+    #[error("The columns of a row after the mark disagree, so the class word is left out. The mark's own rows agree.")]
+    GarbledClass,
     #[error("The digits were read in memory order: most significant first, they would be no usual mark.")]
     Reversed,
     #[error("Only the dump's first object is decoded, as a dump does not say where the next one starts.")]
@@ -55,6 +60,7 @@ pub(super) fn on(sighting: &Sighting, readings: &[Reading], candidates: &Candida
         _ => {}
     }
     let Header { state, class_id, thread, .. } = first.header;
+    remarks.extend((sighting.class == ClassBytes::Garbled).then_some(Remark::GarbledClass));
     remarks.extend((class_id == Some(0)).then_some(Remark::NoClass));
     remarks.extend(thread.filter(|&tid| threads.is_reused(tid)).map(|_| Remark::ReusedTid));
     if state == LockState::Marked && candidates.members(first.vms).any(|member| member.vm.release.has_cms()) {

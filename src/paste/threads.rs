@@ -17,6 +17,7 @@ impl Threads {
         self.0.get(&tid).is_some_and(Option::is_none)
     }
 
+    /// Whether no thread is known.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

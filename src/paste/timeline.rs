@@ -16,11 +16,18 @@ pub enum Identity {
     OtherAddress,
     /// The earlier one cannot turn into the later one.
     Unreachable,
+    /// The text starts another object or another run on this line.
+    FreshStart(u32),
+    /// The earlier one can turn into the later one, but in an experiment that is far rarer than a new object.
+    LikelyOther,
 }
 
 impl Identity {
     pub fn is_other(self) -> bool {
-        matches!(self, Self::OtherClass | Self::OtherHash | Self::OtherAddress | Self::Unreachable)
+        matches!(
+            self,
+            Self::OtherClass | Self::OtherHash | Self::OtherAddress | Self::Unreachable | Self::FreshStart(_)
+        )
     }
 }
 
@@ -32,6 +39,7 @@ pub enum Change {
     BiasReset,
     NewEpoch,
     Revoked,
+    RevokedByHash,
     Locked,
     OtherLockRecord,
     Released,
@@ -54,10 +62,24 @@ pub struct Step {
 
 impl Step {
     pub fn between(before: &Entry, after: &Entry) -> Self {
-        let identity = identity(before, after);
+        let mut identity = identity(before, after);
         let changes = if identity.is_other() { Vec::new() } else { changes(before, after) };
+        if identity == Identity::Unknown && are_rare(&changes, before, after) {
+            identity = Identity::LikelyOther;
+        }
         Self { identity, changes, is_same_word: before.readings[0].word == after.readings[0].word }
     }
+}
+
+/// Whether the changes take something that an experiment seldom does between two prints of one object.
+fn are_rare(changes: &[Change], before: &Entry, after: &Entry) -> bool {
+    let has = |change| changes.contains(&change);
+    // A bias that no thread holds is revoked by a hash, or else only by a bulk revocation.
+    let lost_unused_bias = (state(before), state(after)) == (Some(Biasable), Some(Unlocked)) && has(Change::Revoked);
+    // A collection that clears a bias also ages the object.
+    let has_aged = changes.iter().any(|change| matches!(change, Change::Aged(_)));
+    let has_moved_bias = (has(Change::BiasReset) || has(Change::Rebiased)) && !has(Change::NewEpoch) && !has_aged;
+    lost_unused_bias || has_moved_bias || has(Change::OtherMonitor)
 }
 
 fn differ<T: PartialEq>(before: Option<T>, after: Option<T>) -> bool {
@@ -101,7 +123,7 @@ fn identity(before: &Entry, after: &Entry) -> Identity {
     } else if before.address.is_some() && after.address.is_some() {
         Identity::SameAddress
     } else {
-        Identity::Unknown
+        after.fresh_start.map_or(Identity::Unknown, Identity::FreshStart)
     }
 }
 
@@ -111,11 +133,13 @@ fn changes(before: &Entry, after: &Entry) -> Vec<Change> {
     let [pointer, later_pointer] = both.map(|entry| entry.settled(|reading| reading.header.pointer));
     let [epoch, later_epoch] = both.map(|entry| entry.settled(|reading| reading.header.epoch));
     let [age, later_age] = both.map(|entry| entry.settled(|reading| reading.header.age));
+    let gains_hash = (is_hashed(before), is_hashed(after)) == (Some(false), Some(true));
     let mut changes = Vec::from_iter(differ(epoch, later_epoch).then_some(Change::NewEpoch));
     changes.extend(match state(before).zip(state(after)) {
         Some((Biasable, Biased)) => &[Change::Biased][..],
         Some((Biased, Biased)) if thread != later_thread => &[Change::Rebiased],
         Some((Biased, Biasable)) => &[Change::BiasReset],
+        Some((Biasable | Biased, Unlocked)) if gains_hash => &[Change::RevokedByHash],
         Some((Biasable | Biased, Unlocked)) => &[Change::Revoked],
         Some((Biasable | Biased, Thin)) => &[Change::Revoked, Change::Locked],
         Some((Biasable | Biased, Inflated)) => &[Change::Revoked, Change::Inflated],
@@ -129,7 +153,7 @@ fn changes(before: &Entry, after: &Entry) -> Vec<Change> {
         Some((earlier, Marked)) if earlier != Marked => &[Change::Marked],
         _ => &[],
     });
-    changes.extend(((is_hashed(before), is_hashed(after)) == (Some(false), Some(true))).then_some(Change::Hashed));
+    changes.extend((gains_hash && !changes.contains(&Change::RevokedByHash)).then_some(Change::Hashed));
     changes.extend(
         age.zip(later_age).and_then(|(age, later)| later.checked_sub(age)).filter(|&by| by > 0).map(Change::Aged),
     );

@@ -3,36 +3,37 @@
 use super::candidates::{Candidates, VmSet};
 use super::entry::Entry;
 use super::extent::Kind;
-use super::findings::{ClassBytes, Sighting};
 use super::infer::Inference;
 use super::narrowing::Evidence;
+use super::sighting::{ClassBytes, Sighting};
 use crate::vm::{Bits, Release, VmSpec};
 
 /// What is known of the VM that wrote a paste.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Verdict {
     /// Such as `JDK 8-17, 64-bit, biased and stack locking`.
     pub description: String,
     /// The releases that remain.
     pub releases: Vec<Release>,
+    /// The word size, if it is settled.
     pub bits: Option<Bits>,
+    /// Whether headers are compact, if that is settled.
     pub compact_headers: Option<bool>,
+    /// The facts that ruled other VMs out, in order.
     pub evidence: Vec<Evidence>,
-    /// Flags that the headers need and the user did not name, contradictions, and what was left out.
+    /// Flags that the headers need and the user did not name, and contradictions.
     pub notes: Vec<String>,
 }
 
 impl Verdict {
-    pub(super) fn new(inference: &Inference, sightings: &[Sighting], spec: &VmSpec, left_out: Option<u32>) -> Self {
+    pub(super) fn new(inference: &Inference, sightings: &[Sighting], spec: &VmSpec) -> Self {
         let candidates = &inference.candidates;
         let favoured = inference.favoured.non_empty().unwrap_or(candidates.all());
         let vms = candidates.widened(favoured, inference.possible.unwrap_or(candidates.all()));
         let mut notes = Vec::from_iter(inference.note.clone());
         notes.extend(needed_flags(candidates, favoured, spec));
         notes.extend(other_class_width(candidates, favoured, sightings, spec));
-        notes.extend(left_out.map(|line| {
-            format!("line {line} has a value that was not taken for a header; if it is a mark, decode it alone")
-        }));
         let several = if inference.possible.is_none() { "several, among " } else { "" };
         Self {
             description: format!("{several}{}", candidates.describe(vms)),

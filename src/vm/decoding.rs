@@ -3,11 +3,12 @@
 use super::{Bits, Release, Vm, VmError, VmSpec};
 
 /// The flags that change a mark word's format, each with its settings.
-const FORMAT_FLAGS: [&[&str]; 4] = [
+const FORMAT_FLAGS: [&[&str]; 5] = [
     &["-XX:+UseBiasedLocking", "-XX:-UseBiasedLocking"],
     COMPACT_HEADERS,
     &["-XX:LockingMode=1", "-XX:LockingMode=2"],
     &["-XX:+UseObjectMonitorTable", "-XX:-UseObjectMonitorTable"],
+    &["--enable-preview"],
 ];
 /// The same for the sizes of a header and of a reference.
 const SIZE_FLAGS: [&[&str]; 3] = [COMPACT_HEADERS, &["-XX:-UseCompressedOops"], &["-XX:-UseCompressedClassPointers"]];
@@ -70,7 +71,7 @@ impl VmSpec {
         let resolve = |flags: &[&str]| {
             let other_options = UNLOCK.map(String::from).to_vec();
             let mut base = Self { release: Some(release), bits: Some(bits), other_options, ..Self::default() };
-            flags.iter().try_for_each(|flag| base.add_flag(flag))?;
+            base.add_words(flags.iter().copied())?;
             self.over(&base).resolve_with_notes()
         };
         let (vm, notes) = resolve(&[])?;
@@ -124,7 +125,11 @@ impl Vm {
 
     /// One 64-bit VM for each common format of the mark word, oldest first.
     pub(crate) fn specimens() -> impl Iterator<Item = Self> {
-        ["8", "23", "25", "25 -XX:+UseCompactObjectHeaders"].into_iter().filter_map(|vm| vm.parse().ok())
+        let with_values = ["28 --enable-preview", "28 --enable-preview -XX:-UseCompactObjectHeaders"];
+        ["8", "23", "25", "25 -XX:+UseCompactObjectHeaders"]
+            .into_iter()
+            .chain(with_values)
+            .filter_map(|vm| vm.parse().ok())
     }
 
     /// Whether thin locks work as they do by default on this release.

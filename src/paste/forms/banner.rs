@@ -11,6 +11,7 @@ const REACH: usize = 400;
 
 pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
     if let Some(banner) = banner(at, found.text) {
+        found.fresh_starts.push(at.place);
         if found.banners.last().is_none_or(|(_, last)| *last != banner) {
             found.banners.push((at.place, banner));
         }

@@ -4,12 +4,16 @@
 //! 00000000 00000000 00000000 00000000 00011111 11101011 11010000 00000101
 //! ```
 
-use super::label::names_another_thing;
+use super::jol_words::annotation;
+use super::label::Label;
 use super::words::in_either_order;
 use crate::paste::extent::Extent;
-use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::findings::{Findings, Footing};
 use crate::paste::likelihood;
+use crate::paste::passed_over::Reason;
 use crate::paste::problem::Cause;
+use crate::paste::sighting::{Sighting, Source};
+use crate::paste::suspects::Notation;
 use crate::paste::text::{Cursor, Gap};
 
 const MOST_GROUPS: usize = 160;
@@ -57,13 +61,28 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
         (None, digits @ 40..) if at.onward(count).any(|group| group.len() >= 4) => Err(Cause::BinaryDigits(digits)),
         _ => return None,
     };
-    let is_whole = sighting.as_ref().is_ok_and(|sighting| sighting.extent != Extent::Half);
-    if !names_another_thing(at, if is_whole { u64::MAX } else { 0 }, found.text) {
-        found.add_or_refuse(Footing::Loose, at.place, sighting);
-    } else if sighting.is_ok_and(|sighting| is_whole && likelihood::is_no_address(sighting.word)) {
-        found.leave_out(at.place.line);
+    Some(offer(at, at.ahead(count), sighting, found))
+}
+
+/// Adds the digits from `at` to `end` as their label or JOL's annotation has it. Returns where to go on.
+fn offer<'t>(at: Cursor<'t>, end: Cursor<'t>, sighting: Result<Sighting, Cause>, found: &mut Findings) -> Cursor<'t> {
+    let whole = sighting.as_ref().ok().filter(|sighting| sighting.extent != Extent::Half).copied();
+    if let Some((sighting, (annotation, after))) =
+        whole.zip(annotation(end).filter(|(it, _)| it.age.is_some() || it.value != 0))
+    {
+        let source = Source::Jol { title: found.frame.title.take(), annotation: Some(annotation) };
+        found.add(Footing::Firm, Sighting { source, ..sighting });
+        return after;
     }
-    Some(at.ahead(count))
+    match Label::of(at, whole.map_or(0, |_| u64::MAX), found.text) {
+        Label::Other if whole.is_some_and(|it| likelihood::is_no_address(it.word)) => {
+            found.pass_over(at.place, Reason::OtherLabel)
+        }
+        Label::Other => {}
+        label if label.is_mark() => found.add_or_refuse(Footing::Called(Notation::Binary), at.place, sighting),
+        _ => found.add_or_refuse(Footing::Loose(Notation::Binary), at.place, sighting),
+    }
+    end
 }
 
 /// The number of groups from `at` to the end of their line.

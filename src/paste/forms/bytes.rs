@@ -1,9 +1,13 @@
 //! Bare bytes in memory order: `05 08 00 19 da 7f 00 00`, with or without `0x` and commas.
 
+use super::label::Label;
 use crate::paste::extent::Extent;
-use crate::paste::findings::{Findings, Footing, Sighting};
+use crate::paste::findings::{Findings, Footing};
 use crate::paste::likelihood;
+use crate::paste::passed_over::Reason;
 use crate::paste::problem::Cause;
+use crate::paste::sighting::Sighting;
+use crate::paste::suspects::Notation;
 use crate::paste::text::{Cursor, Gap, Place};
 
 /// The most bytes that are read at once; the rest of a longer line is skipped.
@@ -54,37 +58,55 @@ impl Bytes {
         if count < 4 || all_rows || (count < 8 && line_length(at, 8) == 4) {
             return None;
         }
+        if are_lock_tags(at, count) {
+            return Some(at.ahead(count));
+        }
         let bytes: Vec<_> = at.onward(count).map(|byte| byte.append_to(0, 4) as u8).collect();
         self.last = Some(at.ahead(count - 1).place);
         match sighting(at.place, &bytes) {
-            Ok(sighting) if follows => self.add_following(sighting, found),
+            Ok(sighting) if follows => self.add_following(at, sighting, found),
             Err(_) if follows && self.run == Run::OneObject => {}
             sighting => {
                 self.run = Run::Unknown;
-                found.add_or_refuse(Footing::Loose, at.place, sighting);
+                offer(at, sighting, found);
             }
         }
         Some(at.ahead(count))
     }
 
     /// A line under a header is another header, or more of the same object.
-    fn add_following(&mut self, sighting: Sighting, found: &mut Findings) {
+    fn add_following(&mut self, at: Cursor, sighting: Sighting, found: &mut Findings) {
         match self.run {
-            Run::Marks => found.add(Footing::Loose, sighting),
+            Run::Marks => offer(at, Ok(sighting), found),
             Run::OneObject => {}
             Run::Unknown if likelihood::is_unmistakable(sighting.word) => {
                 self.run = Run::Marks;
-                found.add(Footing::Loose, sighting);
+                offer(at, Ok(sighting), found);
             }
             Run::Unknown if likelihood::is_mark(sighting.word) => {
-                found.refuse(Footing::Loose, sighting.place, Cause::MarkOrClass);
+                offer(at, Err(Cause::MarkOrClass), found);
             }
             Run::Unknown => {
                 self.run = Run::OneObject;
-                found.leave_out(sighting.place.line);
+                found.pass_over(sighting.place, Reason::RestOfObject);
             }
         }
     }
+}
+
+/// Adds the bytes at `at` on the footing that their label gives them.
+pub(super) fn offer(at: Cursor, sighting: Result<Sighting, Cause>, found: &mut Findings) {
+    match Label::of(at, u64::MAX, found.text) {
+        Label::Other => found.pass_over(at.place, Reason::OtherLabel),
+        label if label.is_mark() => found.add_or_refuse(Footing::Called(Notation::Bytes), at.place, sighting),
+        _ => found.add_or_refuse(Footing::Loose(Notation::Bytes), at.place, sighting),
+    }
+}
+
+/// Whether these are the values of the two lock bits, as prose lists them: "00, 01, 10, 11".
+pub(super) fn are_lock_tags(at: Cursor, count: usize) -> bool {
+    let occurs = |tag: &&&str| at.onward(count).any(|byte| byte.is(tag));
+    at.onward(count).all(|byte| byte.is_binary()) && ["00", "01", "10", "11"].iter().filter(occurs).count() >= 3
 }
 
 fn sighting(place: Place, bytes: &[u8]) -> Result<Sighting, Cause> {

@@ -1,7 +1,9 @@
 //! What debuggers and hex dumpers share: lines of bytes at rising addresses.
 
-use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::findings::{Findings, Footing};
+use crate::paste::passed_over::Reason;
 use crate::paste::problem::Cause;
+use crate::paste::sighting::{Sighting, Source};
 use crate::paste::text::Place;
 
 /// The longest header.
@@ -69,7 +71,7 @@ impl Dumps {
         let offset = self.earlier.replace(line.address).and_then(|start| line.address.checked_sub(start));
         let mut subject = std::mem::take(&mut self.next_subject);
         if subject != Subject::Other && offset.is_some_and(|offset| (1..HEADER).contains(&offset)) {
-            found.leave_out(line.place.line);
+            found.pass_over(line.place, Reason::RestOfObject);
             (subject, self.earlier) = (Subject::Other, offset.map(|offset| line.address - offset));
         }
         self.open = Some((line, subject));

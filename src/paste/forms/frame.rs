@@ -1,6 +1,7 @@
 //! What stands around JOL's rows: the title, the column heads and the footer.
 
-use crate::paste::findings::{Findings, Title};
+use crate::paste::findings::Findings;
+use crate::paste::sighting::Title;
 use crate::paste::text::{Cursor, Gap};
 
 pub(super) const OPENERS: &[&str] = &["object", "instance", "offset", "off"];
@@ -35,7 +36,8 @@ fn title(last: Cursor, text: &str) -> Option<Title> {
     let length = text.as_bytes()[..end].iter().rev().take(LONGEST_NAME).take_while(in_name).count();
     let name = text[end - length..end].trim_start_matches(['/', '.']);
     let is_closed = name.starts_with('[') && text[end..].starts_with(';');
-    Some(Title { start: (end - name.len()) as u32, end: end as u32 + u32::from(is_closed) })
+    let is_object_array = name.starts_with("[L") || text[end..].starts_with("[]");
+    Some(Title { start: (end - name.len()) as u32, end: end as u32 + u32::from(is_closed), is_object_array })
 }
 
 /// The OFFSET and SIZE columns of the row whose description or value starts at `at`.

@@ -4,10 +4,13 @@
 //!       0     4        (object header)        05 08 00 19 (00000101 00001000 00000000 00011001) (419432453)
 //! ```
 
+use super::bytes::are_lock_tags;
 use super::frame::{after_not_available, offset_and_size, value_start};
+use super::label::Label;
 use super::row_blocks::{Row, RowBlocks};
 use crate::paste::findings::{Findings, Footing};
 use crate::paste::problem::Cause;
+use crate::paste::suspects::Notation;
 use crate::paste::text::{Cursor, Gap};
 
 pub(super) const OPENERS: &[&str] = &["object"];
@@ -20,7 +23,7 @@ pub(super) struct JolBytes {
 
 impl Default for JolBytes {
     fn default() -> Self {
-        Self { firm: RowBlocks::new(Footing::Firm), loose: RowBlocks::new(Footing::Loose) }
+        Self { firm: RowBlocks::new(Footing::Firm), loose: RowBlocks::new(Footing::Loose(Notation::Column)) }
     }
 }
 
@@ -49,6 +52,9 @@ impl JolBytes {
         }
         let offset = offset_and_size(at).filter(|&(_, size)| size == 4).map(|(offset, _)| offset);
         let (value, end) = value(at, offset).filter(|(_, end)| !runs_on(*end))?;
+        if offset.is_none() && (are_lock_tags(at, 4) || Label::of(at, u64::MAX, found.text) == Label::Other) {
+            return Some(end);
+        }
         let blocks = if offset.is_some() { &mut self.firm } else { &mut self.loose };
         blocks.push(row(at, end, offset, value), found);
         Some(end)

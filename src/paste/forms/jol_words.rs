@@ -8,8 +8,9 @@
 use super::frame::{after_not_available, offset_and_size, value_start};
 use crate::mark::LockState;
 use crate::paste::extent::Extent;
-use crate::paste::findings::{Annotation, ClassBytes, Findings, Footing, Sighting, Source};
+use crate::paste::findings::{Findings, Footing};
 use crate::paste::problem::Cause;
+use crate::paste::sighting::{Annotation, ClassBytes, Sighting, Source};
 use crate::paste::text::{Cursor, Gap, Place};
 
 pub(super) const OPENERS: &[&str] = &["object"];
@@ -139,7 +140,7 @@ fn value(at: Cursor) -> Option<Value> {
 }
 
 /// The parenthesis at `at`, with the position after it. Parts of it may have been cut.
-fn annotation(at: Cursor) -> Option<(Annotation, Cursor)> {
+pub(super) fn annotation(at: Cursor) -> Option<(Annotation, Cursor)> {
     const OPENINGS: [(&[&str], Option<LockState>); 8] = [
         (&["non", "biasable"], Some(LockState::Unlocked)),
         (&["hash"], Some(LockState::Unlocked)),

@@ -6,10 +6,12 @@
 
 mod banner;
 mod binary;
+mod byte_list;
 mod bytes;
 mod debugger;
 mod dump;
 mod frame;
+mod fresh_start;
 mod hex_dump;
 mod jol_bytes;
 mod jol_table;
@@ -19,7 +21,10 @@ mod oop_fields;
 mod printed_hash;
 mod row_blocks;
 mod thread_dump;
+mod unpadded;
 mod words;
+
+use unpadded::Unpadded;
 
 use super::findings::Findings;
 use super::text::{Cursor, Gap, Token, walk};
@@ -35,6 +40,8 @@ static OPENERS: Openers = Openers::new(&[
     hex_dump::OPENERS,
     thread_dump::OPENERS,
     printed_hash::OPENERS,
+    byte_list::OPENERS,
+    fresh_start::OPENERS,
 ]);
 
 /// A sieve for the words that may start a form, so that the rest cost one look-up.
@@ -80,6 +87,7 @@ pub(super) fn scan(found: &mut Findings) {
         }
         match at.is_number() {
             true if may_start_a_form(at) => forms.read_number(at, found),
+            true if Unpadded::may_follow_label(at) => forms.unpadded.read(at, found),
             false if OPENERS.may_hold(&at) => forms.read_word(at, found),
             _ => None,
         }
@@ -88,6 +96,7 @@ pub(super) fn scan(found: &mut Findings) {
     forms.jol_bytes.finish(found);
     forms.debugger.finish(found);
     forms.hex_dump.finish(found);
+    forms.unpadded.finish(found);
     forms.words.finish(is_all_numbers, found);
 }
 
@@ -99,6 +108,7 @@ fn may_start_a_form(number: Cursor) -> bool {
         || (number.is_binary() && next.is_binary() && next.gap.is_plain())
         || (number.is_byte() && next.is_number() && next.gap.is_plain())
         || next.gap.has(Gap::OPEN)
+        || byte_list::may_start_list(number)
 }
 
 /// The recognisers that remember something between tokens.
@@ -111,6 +121,8 @@ struct Forms<'a> {
     debugger: debugger::Debugger,
     hex_dump: hex_dump::HexDump,
     bytes: bytes::Bytes,
+    plain_hex: byte_list::PlainHex,
+    unpadded: Unpadded,
     words: words::Words,
 }
 
@@ -120,6 +132,9 @@ impl<'a> Forms<'a> {
             .or_else(|| self.oop_fields.read_address(at))
             .or_else(|| self.debugger.read_line(at, found))
             .or_else(|| self.hex_dump.read_line(at, found))
+            .or_else(|| byte_list::read_signed(at, found))
+            .or_else(|| self.unpadded.read(at, found))
+            .or_else(|| self.plain_hex.read(at, found))
             .or_else(|| self.bytes.read(at, found))
             .or_else(|| self.jol_bytes.read_value(at, found))
             .or_else(|| binary::read(at, found))
@@ -128,6 +143,8 @@ impl<'a> Forms<'a> {
 
     fn read_word<'t>(&mut self, at: Cursor<'t>, found: &mut Findings<'a>) -> Option<Cursor<'t>> {
         self.jol_table.read_word(at, found);
+        self.plain_hex.read_command(at);
+        fresh_start::read(at, found);
         frame::read(at, found)
             .or_else(|| self.jol_words.read_row(at, found))
             .or_else(|| self.jol_bytes.read_row(at, found))

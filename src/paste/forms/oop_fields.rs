@@ -7,8 +7,10 @@
 //! {_mark = 0x7fa8c8014805, _metadata = {...}}                         gdb, before that
 //! ```
 
+use super::label::is_a_size;
 use crate::paste::extent::Extent;
-use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::findings::{Findings, Footing};
+use crate::paste::sighting::{Sighting, Source};
 use crate::paste::text::{Cursor, Gap};
 
 pub(super) const OPENERS: &[&str] = &["_mark", "markOop"];
@@ -77,10 +79,5 @@ fn field_value<'t>(at: Cursor<'t>, text: &str) -> Option<Cursor<'t>> {
         None => inner,
     };
     let is_assigned = value.gap.has(Gap::COLON | Gap::EQUALS) && !value.gap.has(Gap::DOLLAR | Gap::PROSE);
-    // Prose says "_mark: 8 bytes", in English or Chinese.
-    let after = text.get(value.place.at as usize + value.len()..).unwrap_or_default();
-    let is_a_size = ["byte", "bit", "字节", "个字节", "位"]
-        .iter()
-        .any(|unit| after.strip_prefix(' ').unwrap_or(after).starts_with(unit));
-    (is_assigned && value.is_number() && !is_a_size).then_some(value)
+    (is_assigned && value.is_number() && !is_a_size(value, text)).then_some(value)
 }

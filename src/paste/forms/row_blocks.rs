@@ -4,11 +4,18 @@
 //! only where nothing suggests that two threads printed at once.
 
 use crate::paste::extent::Extent;
-use crate::paste::findings::{ClassBytes, Findings, Footing, Sighting, Source, Title};
+use crate::paste::findings::{Findings, Footing};
 use crate::paste::likelihood;
 use crate::paste::problem::Cause;
+use crate::paste::sighting::{ClassBytes, Sighting, Source, Title};
 use crate::paste::text::Place;
 
+/// A first row below this has only lock bits, an age and an epoch.
+const PLAIN_ROW: u64 = 0x800;
+/// A row below this has nothing in its last two bytes.
+const SMALL_ROW: u64 = 0x1_0000;
+/// The rows of a 64-bit mark.
+const MARK_ROWS: usize = 2;
 /// The rows of a 12-byte header.
 const USUAL_ROWS: usize = 3;
 /// The longest header, with an array's length, in rows.
@@ -24,6 +31,14 @@ pub(super) struct Row {
     pub lines: (u32, u32),
     pub offset: Option<u8>,
     pub value: Result<u32, Cause>,
+}
+
+/// The numbers in a block's first rows.
+struct Values {
+    values: [u64; MOST_ROWS],
+    count: usize,
+    /// Whether the columns of a row after the mark disagree.
+    has_typo: bool,
 }
 
 /// The rows from one at offset 0 up to the next.
@@ -52,6 +67,33 @@ impl Block {
         row.offset.is_none() && self.rows.len() == 2 * USUAL_ROWS - 1 && is_class(&self.rows[USUAL_ROWS - 1])
     }
 
+    /// The values of the rows that follow each other from offset 0. Only a fault in the mark's own two is fatal.
+    fn values(&self) -> Result<Values, (Place, Cause)> {
+        let mut read = Values { values: [0; MOST_ROWS], count: 0, has_typo: false };
+        for (index, row) in self.rows.iter().enumerate().take(MOST_ROWS) {
+            match &row.value {
+                _ if row.offset.is_some_and(|offset| usize::from(offset) != 4 * index) => break,
+                Ok(value) => read.values[index] = u64::from(*value),
+                Err(cause) if index < MARK_ROWS => return Err((row.place, cause.clone())),
+                Err(Cause::ColumnsDisagree { .. }) => read.has_typo = true,
+                Err(_) => break,
+            }
+            read.count = index + 1;
+        }
+        Ok(read)
+    }
+
+    /// Whether rows without offsets may belong to more than one object.
+    fn may_be_several_objects(&self, [low, high, third, fourth]: [u64; 4], count: usize) -> bool {
+        // After a first row with no hash and no address, a mark's second row is zero or holds a class id.
+        let has_two_plain_rows = low < PLAIN_ROW && (1..SMALL_ROW).contains(&high);
+        // `01 00 00 00` and `05 00 00 00` are how new objects start.
+        let second_is_new_object = count == MARK_ROWS && matches!(high, 1 | 5);
+        // A title shows that four rows are one long header.
+        let are_two_marks = count == 2 * MARK_ROWS && self.title.is_none() && likelihood::is_mark(third | fourth << 32);
+        has_two_plain_rows || second_is_new_object || are_two_marks || self.rows.len() > MOST_ROWS
+    }
+
     fn sighting(&self, text: &str) -> Result<Option<Sighting>, (Place, Cause)> {
         let first = &self.rows[0];
         let numbered = self.rows.iter().any(|row| row.offset.is_some());
@@ -60,22 +102,8 @@ impl Block {
             Some(1..) => return Ok(None),
             _ => {}
         }
-        let mut values = [0; MOST_ROWS];
-        let mut count = 0;
-        for (index, row) in self.rows.iter().enumerate().take(MOST_ROWS) {
-            match &row.value {
-                _ if row.offset.is_some_and(|offset| usize::from(offset) != 4 * index) => break,
-                Ok(value) => (values[index], count) = (u64::from(*value), index + 1),
-                Err(Cause::NoValue | Cause::NotAvailable) if index >= 2 => break,
-                Err(cause) => return Err((row.place, cause.clone())),
-            }
-        }
-        let [low, high, third, fourth, _] = values;
-        // Unnumbered rows may each start another object (01 00 00 00, 05 00 00 00), or be two marks.
-        let are_first_halves = (low < 0x800 && (1..0x10000).contains(&high)) || (count == 2 && matches!(high, 1 | 5));
-        let are_two_marks = count == 4 && likelihood::is_mark(third | fourth << 32);
-        let is_unclear = are_first_halves || (are_two_marks && self.title.is_none()) || self.rows.len() > MOST_ROWS;
-        if !numbered && is_unclear {
+        let Values { values: [low, high, third, fourth, _], count, has_typo } = self.values()?;
+        if !numbered && self.may_be_several_objects([low, high, third, fourth], count) {
             return Err((first.place, Cause::UnnumberedRows));
         }
         let is_array = self.title.map(|title| title.name(text).starts_with('['));
@@ -86,6 +114,7 @@ impl Block {
             _ => Extent::LongHeader,
         };
         let class = match (count, is_array) {
+            _ if has_typo => ClassBytes::Garbled,
             _ if count < 3 || self.count(8) > 1 => ClassBytes::Absent,
             (3, _) | (4, Some(true)) => ClassBytes::Stated4(third as u32),
             (4, None) => ClassBytes::Following8(third | fourth << 32),

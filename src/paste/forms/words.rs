@@ -3,13 +3,17 @@
 //! Addresses look the same, and an aligned one even decodes, as a thin lock. So a number counts
 //! only if it is called a mark, if the text holds nothing else, or if its low bits are no address's.
 
-use super::label::Label;
+use super::label::{Label, text_after};
 use crate::paste::extent::Extent;
-use crate::paste::findings::{Findings, Footing, Sighting, Source};
+use crate::paste::findings::{Findings, Footing};
 use crate::paste::likelihood;
+use crate::paste::passed_over::Reason;
 use crate::paste::problem::Cause;
+use crate::paste::sighting::{Sighting, Source};
+use crate::paste::suspects::{Notation, RUN_STEP};
 use crate::paste::text::{Cursor, Gap, Place};
 
+const LOOSE: Footing = Footing::Loose(Notation::Hex);
 const MOST_GROUPS: usize = 16;
 
 #[derive(Default)]
@@ -33,8 +37,20 @@ impl Word {
         let is_padded = self.digits > 8 && self.sighting.word >> (4 * (self.digits - 2)) == 0;
         let sighting =
             if is_padded && self.digits < 16 { Err(Cause::HexDigits(self.digits)) } else { Ok(self.sighting) };
-        found.add_or_refuse(Footing::Loose, self.sighting.place, sighting);
+        let footing = if self.label.is_mark() { Footing::Called(Notation::Hex) } else { LOOSE };
+        found.add_or_refuse(footing, self.sighting.place, sighting);
     }
+
+    /// Whether its label or its low bits say that it is no address.
+    fn is_mark(&self) -> bool {
+        self.label.is_mark() || likelihood::is_no_address(self.sighting.word)
+    }
+}
+
+/// Among many addresses, a few numbers look like marks by chance.
+fn are_mostly_marks(words: &[Word]) -> bool {
+    let likely = words.iter().filter(|word| word.is_mark() || word.label == Label::Lock);
+    words.iter().any(Word::is_mark) && 2 * likely.count() >= words.len()
 }
 
 impl Words {
@@ -42,14 +58,14 @@ impl Words {
         // Without `0x`, digits alone may be decimal.
         let is_hex =
             at.is_prefixed() || (at.len() == 16 && at.text.starts_with('0')) || (at.len() > 8 && !at.is_decimal());
-        if !is_hex || (found.has_firm() && (at.len() < 16 || found.left_out.is_some())) {
+        if !is_hex {
             return None;
         }
         if let Some(end) = self.read_groups(at, found) {
             return Some(end);
         }
-        let after = found.text.get(at.place.at as usize + at.len() + if at.is_prefixed() { 2 } else { 0 }..);
-        let is_elided = after.is_some_and(|after| after.starts_with("..") || after.starts_with('…'));
+        let after = text_after(at, found.text);
+        let is_elided = after.starts_with("..") || after.starts_with('…');
         let value = at.hex().filter(|_| at.len() == 16 || !is_elided)?;
         let sighting = match at.len() {
             16 if at.is_prefixed() => Sighting::new(at.place, value, Extent::Word64),
@@ -57,21 +73,15 @@ impl Words {
             _ => Sighting::new(at.place, value, Extent::Number),
         };
         let label = Label::of_hex(at, value, found.text);
-        if found.has_firm() {
-            if label != Label::Other {
-                found.add(Footing::Loose, sighting);
-            }
-        } else {
-            let follows = at.previous().is_number() && at.previous().len() > 2 && at.gap.is_plain();
-            let (beside, below) = (follows && at.row == at.previous().row, follows && at.row == at.previous().row + 1);
-            self.seen.push(Word { sighting, digits: at.len(), is_prefixed: at.is_prefixed(), label, beside, below });
-        }
+        let follows = at.previous().is_number() && at.previous().len() > 2 && at.gap.is_plain();
+        let (beside, below) = (follows && at.row == at.previous().row, follows && at.row == at.previous().row + 1);
+        self.seen.push(Word { sighting, digits: at.len(), is_prefixed: at.is_prefixed(), label, beside, below });
         Some(at.next())
     }
 
     /// One word in groups of digits, as in `0x0000 0075 828a 0f01`, or two halves side by side.
     fn read_groups<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
-        if !at.is_prefixed() || at.len() > 8 || found.has_firm() || (found.expects_32_bits && at.len() == 8) {
+        if !at.is_prefixed() || at.len() > 8 || (found.expects_32_bits && at.len() == 8) {
             return None;
         }
         // A number before a colon is the address of a dump's line.
@@ -88,12 +98,8 @@ impl Words {
         if digits == 16 && groups.iter().all(|group| !group.is_prefixed()) {
             let sighting = Sighting::new(at.place, value, Extent::Word64);
             self.seen.push(Word { sighting, digits, is_prefixed: true, label, beside: false, below: false });
-        } else if label == Label::Mark || at.label().is_none() {
-            found.refuse(
-                Footing::Loose,
-                at.place,
-                if at.len() == 8 { Cause::Halves } else { Cause::HexDigits(digits) },
-            );
+        } else if label.is_mark() || at.label().is_none() {
+            found.refuse(LOOSE, at.place, if at.len() == 8 { Cause::Halves } else { Cause::HexDigits(digits) });
         }
         Some(last.next())
     }
@@ -102,27 +108,34 @@ impl Words {
         if is_all_numbers && self.seen.iter().all(|word| word.label != Label::Other) {
             return self.finish_list(found);
         }
-        let any_called_mark = self.seen.iter().any(|word| word.label == Label::Mark);
-        self.seen.retain(|word| match word.label {
-            Label::Mark => true,
-            Label::Other => false,
-            Label::Lock | Label::Unknown => word.digits == 16 && word.is_prefixed && !word.beside,
+        self.seen.retain(|word| {
+            let (is_whole, word, label) =
+                (word.digits == 16 && word.is_prefixed && !word.beside, word.sighting, word.label);
+            let reason = match label {
+                Label::MarkWord | Label::Mark => return true,
+                Label::Lock | Label::Unknown if is_whole => return true,
+                Label::Lock | Label::Unknown => Reason::Unlabelled,
+                Label::Other => Reason::OtherLabel,
+            };
+            let is_wide = word.extent == Extent::Word64 || word.word > u32::MAX.into();
+            if is_wide && likelihood::is_no_address(word.word) {
+                found.pass_over(word.place, reason);
+            }
+            false
         });
-        // Among many addresses, a few numbers look like marks by chance.
-        let marks = self.seen.iter().filter(|word| likelihood::is_no_address(word.sighting.word)).count();
-        let locks = self.seen.iter().filter(|word| word.label == Label::Lock).count();
-        if !any_called_mark && (marks == 0 || 2 * (marks + locks) < self.seen.len()) {
-            return;
-        }
-        for word in self.seen {
-            let Word { sighting, label, .. } = word;
-            let is_no_address = likelihood::is_no_address(sighting.word);
-            match label {
-                Label::Mark => word.add(found),
-                _ if any_called_mark && is_no_address => found.leave_out(sighting.place.line),
-                _ if any_called_mark => {}
-                _ if is_no_address || label == Label::Lock => found.add(Footing::Loose, sighting),
-                _ => found.refuse(Footing::Loose, sighting.place, Cause::MarkOrAddress(sighting.word)),
+        let (has_marks, is_text_of_marks) = (self.seen.iter().any(Word::is_mark), are_mostly_marks(&self.seen));
+        for run in self.seen.chunk_by(|a, b| b.sighting.place.line <= a.sighting.place.line + RUN_STEP) {
+            let is_run_of_marks = if run.len() > 1 { are_mostly_marks(run) } else { is_text_of_marks };
+            for word in run {
+                let Sighting { place, word: value, .. } = word.sighting;
+                match word.label {
+                    Label::MarkWord | Label::Mark => word.add(found),
+                    Label::Lock if has_marks && is_text_of_marks => word.add(found),
+                    _ if word.is_mark() && is_run_of_marks => word.add(found),
+                    _ if is_run_of_marks => found.refuse(LOOSE, place, Cause::MarkOrAddress(value)),
+                    _ if word.is_mark() || word.label == Label::Lock => found.pass_over(place, Reason::Unlabelled),
+                    _ => {}
+                }
             }
         }
     }
@@ -137,16 +150,16 @@ impl Words {
                 && self.seen[..index].last().is_some_and(|it| it.digits == 16)
             {
                 // The class row of JOL's VALUE column.
-                found.leave_out(place.line);
+                found.pass_over(place, Reason::RestOfObject);
             } else if word.digits == 8
                 && !found.expects_32_bits
                 && next.is_some_and(|next| next.digits == 8 && next.below)
             {
-                return found.refuse(Footing::Loose, place, Cause::Halves);
+                return found.refuse(LOOSE, place, Cause::Halves);
             } else if word.beside && !likelihood::is_unmistakable(value) {
-                found.refuse(Footing::Loose, place, Cause::MarkOrClass);
+                found.refuse(LOOSE, place, Cause::MarkOrClass);
             } else if next.is_some_and(|next| next.beside) && !likelihood::is_no_address(value) {
-                found.refuse(Footing::Loose, place, Cause::MarkOrAddress(value));
+                found.refuse(LOOSE, place, Cause::MarkOrAddress(value));
             } else {
                 word.add(found);
             }

@@ -1,14 +1,19 @@
-//! What `decode` shows people: the VM with its evidence, then one header in full or a timeline.
+//! What `decode` shows people: the VM with its evidence, one header in full or a timeline, the
+//! verdict on each table, and what was passed over.
 
 use std::io::{self, Write};
 
-use super::diagram::write_diagram;
+use super::diagram::Diagrams;
+use super::tables::write_table_check;
 use super::timeline::write_timeline;
-use super::wording::painted_state;
-use crate::paste::{Decoded, Entry};
+use super::wording::{OTHER_NAMES, has_other_name, painted_state};
+use crate::paste::{Decoded, Entry, PassedOver};
 use crate::report::data::Hex;
 use crate::report::palette::{self, paint};
-use crate::report::text::{paragraph, printable};
+use crate::report::text::{counted, paragraph, printable};
+
+/// The most values that are listed as passed over, but for `--verbose`.
+const MOST_PASSED_OVER: usize = 20;
 
 /// `verbose` shows the bits of each header, where there are several.
 pub fn write_decoded(out: &mut dyn Write, width: usize, decoded: &Decoded, verbose: bool) -> io::Result<()> {
@@ -20,33 +25,46 @@ pub fn write_decoded(out: &mut dyn Write, width: usize, decoded: &Decoded, verbo
     }
     let is_single = decoded.entries().len() == 1;
     if is_single || verbose {
-        decoded.entries().try_for_each(|entry| write_entry(out, width, decoded, &entry, is_single))?;
+        let mut diagrams = Diagrams::new(width);
+        decoded.entries().try_for_each(|entry| write_entry(out, &mut diagrams, decoded, &entry, is_single))?;
     }
-    if is_single { Ok(()) } else { write_timeline(out, width, decoded, verbose) }
+    if !is_single {
+        write_timeline(out, width, decoded, verbose)?;
+    } else if decoded.entries().any(|entry| has_other_name(&entry)) {
+        paragraph(out, width, "  ", OTHER_NAMES)?;
+    }
+    decoded.tables.iter().try_for_each(|table| write_table_check(out, width, table))?;
+    write_passed_over(out, width, &decoded.passed_over, verbose)
 }
 
-fn write_entry(out: &mut dyn Write, width: usize, decoded: &Decoded, entry: &Entry, is_single: bool) -> io::Result<()> {
+fn write_entry(
+    out: &mut dyn Write,
+    diagrams: &mut Diagrams,
+    decoded: &Decoded,
+    entry: &Entry,
+    is_single: bool,
+) -> io::Result<()> {
     let line = entry.line.filter(|&line| line > 1 || !is_single).map(|line| format!("line {line}"));
     let address = entry.address.map(|address| format!("at {address:#x}"));
     let class = entry.class_name.map(|name| printable(name).into_owned());
     let origin = [line, address, class].into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let origin = if origin.is_empty() { origin } else { paint(format_args!("  ({origin})"), palette::QUIET) };
     for reading in &entry.readings {
-        let mark = paint(Hex::word(reading.word.0, reading.format.bits()), palette::TITLE);
+        let (mark, state) = (Hex::word(reading.word.0, reading.format.bits()), reading.header.state);
         let vm = if entry.only().is_some() { String::new() } else { format!(" on {}", decoded.vm_of(reading)) };
+        write!(out, "\n{}  {}{vm}", paint(mark, palette::TITLE), painted_state(state))?;
+        if !origin.is_empty() {
+            let fits = format!("{mark}  {state}{vm}  ()").len() + origin.len() <= diagrams.text.width;
+            let origin = paint(format_args!("  ({origin})"), palette::QUIET);
+            write!(out, "{}{origin}", if fits { "" } else { "\n" })?;
+        }
         writeln!(out)?;
-        paragraph(out, width, "", &format!("{mark}  {}{vm}{origin}", painted_state(reading.header.state)))?;
         if let Some(class) = reading.class_word {
             writeln!(out, "  {} {}", paint("Class word:", palette::QUIET), Hex::word(class.value, class.bits))?;
         }
-        write_diagram(out, width, reading.word, &reading.header, &reading.format, reading.thread_name)?;
+        diagrams.write(out, reading.word, &reading.header, &reading.format, reading.thread_name)?;
         if let Some(drawn) = decoded.vm_of_format(reading) {
-            paragraph(
-                out,
-                width,
-                "  ",
-                &format!("The hash bits are marked as on {drawn}; the other releases keep them elsewhere."),
-            )?;
+            let note = format!("The hash bits are marked as on {drawn}; the other releases keep them elsewhere.");
+            diagrams.text.write(out, "  ", &note)?;
         }
     }
     let choice = entry
@@ -55,7 +73,27 @@ fn write_entry(out: &mut dyn Write, width: usize, decoded: &Decoded, entry: &Ent
         .then(|| format!("The input does not show which reading is right; {} settles it.", decoded.settled_by(entry)));
     for note in choice.into_iter().chain(entry.remarks.iter().map(ToString::to_string)) {
         writeln!(out)?;
-        paragraph(out, width, &paint("  Note: ", palette::WARNING), &note)?;
+        diagrams.text.write(out, &paint("  Note: ", palette::WARNING), &note)?;
     }
     Ok(())
+}
+
+fn write_passed_over(out: &mut dyn Write, width: usize, values: &[PassedOver], verbose: bool) -> io::Result<()> {
+    if values.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{}", paint("Passed over", palette::TITLE))?;
+    let (shown, rest) = values.split_at(if verbose { values.len() } else { values.len().min(MOST_PASSED_OVER) });
+    for PassedOver { line, reason } in shown {
+        paragraph(
+            out,
+            width,
+            &paint(format_args!("  line {line}: "), palette::QUIET),
+            &printable(&reason.to_string()),
+        )?;
+    }
+    if !rest.is_empty() {
+        writeln!(out, "  and {}, which --verbose lists", counted(rest.len() as u64, "more value"))?;
+    }
+    paragraph(out, width, "", "If one of these is a header, decode it alone.")
 }

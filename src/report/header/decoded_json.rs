@@ -1,97 +1,198 @@
 //! What `decode` gives scripts.
-//!
-//! A log can hold millions of headers, and most of their JSON is keys. Those are written as they
-//! stand, and only the values go through the serializer.
 
 use std::io::{self, Write};
-use std::sync::mpsc;
-use std::thread;
+use std::ops::Range;
 
-use serde_json::json;
+use serde::Serialize;
 
-use crate::paste::{Decoded, Entry, Reading, Verdict};
-use crate::report::data::{Hex, Streamed, objects, put};
-use crate::vm::Bits;
+use super::tables::{cause_name, gap_cause, verdict};
+use crate::mark::LockState;
+use crate::paste::{Decoded, Entry, Reading, TableCheck, Verdict};
+use crate::report::data::{self, Hex, InParallel, Streamed};
+use crate::vm::{Bits, Release};
 
-/// The headers that one thread writes at a time.
+/// The headers that one thread prepares at a time.
 const BATCH: usize = 1024;
 
-pub fn write_decoded_json(mut out: impl Write, decoded: &Decoded) -> io::Result<()> {
-    let out = &mut out;
-    put(out, r#"{"vm":"#, vm(&decoded.verdict))?;
-    out.write_all(br#","headers":["#)?;
-    headers(out, decoded)?;
-    let problems = decoded.problems.iter().map(|it| json!({"line": it.line, "message": it.cause.to_string()}));
-    put(out, r#"],"problems":"#, Streamed(problems))?;
-    out.write_all(b"}\n")
+#[derive(Serialize)]
+struct Report<'a, H, P, O> {
+    vm: VmJson<'a>,
+    headers: H,
+    tables: Vec<TableJson<'a>>,
+    problems: P,
+    passed_over: O,
 }
 
-fn vm(verdict: &Verdict) -> serde_json::Value {
-    let evidence =
-        verdict.evidence.iter().map(|it| json!({"line": it.line, "fact": it.fact, "certain": it.is_certain}));
-    json!({
-        "name": verdict.description,
-        "jdks": verdict.releases.iter().map(|release| release.number()).collect::<Vec<_>>(),
-        "bits": verdict.bits.map(Bits::count),
-        "compact_headers": verdict.compact_headers,
-        "evidence": evidence.collect::<Vec<_>>(),
-        "notes": verdict.notes,
-    })
-}
-
-/// Writes every header. A second thread prepares every other batch.
-fn headers(out: &mut impl Write, decoded: &Decoded) -> io::Result<()> {
-    let starts = (0..decoded.entries().len()).step_by(BATCH);
-    let batch = |start: usize| {
-        let mut bytes = Vec::with_capacity(BATCH * 512);
-        let entries = decoded.entries_in(start..start + BATCH);
-        objects(&mut bytes, start, entries, |out, entry| header(out, &entry, decoded)).map(|()| bytes)
+pub fn write_decoded_json(out: impl Write, decoded: &Decoded) -> io::Result<()> {
+    let items = |range: Range<usize>| decoded.entries_in(range).map(|entry| EntryJson::new(&entry, decoded));
+    let problems = decoded.problems.iter().map(|it| Message { line: it.line, message: it.cause.to_string() });
+    let passed_over =
+        decoded.passed_over.iter().map(|it| Message { line: Some(it.line), message: it.reason.to_string() });
+    let report = Report {
+        vm: VmJson::new(&decoded.verdict),
+        headers: InParallel { count: decoded.entries().len(), batch: BATCH, items },
+        tables: decoded.tables.iter().map(TableJson::new).collect(),
+        problems: Streamed(problems),
+        passed_over: Streamed(passed_over),
     };
-    thread::scope(|scope| {
-        let (send, prepared) = mpsc::sync_channel(1);
-        let mut odd_starts = starts.clone().skip(1).step_by(2);
-        if odd_starts.len() > 0 {
-            // If no thread can be had, the channel closes and this one does it all.
-            let prepare = move || odd_starts.all(|start| send.send(batch(start)).is_ok());
-            _ = thread::Builder::new().spawn_scoped(scope, prepare);
+    data::json(out, &report)
+}
+
+#[derive(Serialize)]
+struct Message {
+    line: Option<u32>,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct VmJson<'a> {
+    name: &'a str,
+    jdks: Vec<u8>,
+    bits: Option<u32>,
+    compact_headers: Option<bool>,
+    evidence: Vec<EvidenceJson<'a>>,
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct EvidenceJson<'a> {
+    line: Option<u32>,
+    fact: &'a str,
+    certain: bool,
+}
+
+fn numbers(releases: &[Release]) -> Vec<u8> {
+    releases.iter().map(|release| release.number()).collect()
+}
+
+impl<'a> VmJson<'a> {
+    fn new(verdict: &'a Verdict) -> Self {
+        let evidence = verdict.evidence.iter();
+        Self {
+            name: &verdict.description,
+            jdks: numbers(&verdict.releases),
+            bits: verdict.bits.map(Bits::count),
+            compact_headers: verdict.compact_headers,
+            evidence: evidence
+                .map(|it| EvidenceJson { line: it.line, fact: &it.fact, certain: it.is_certain })
+                .collect(),
+            notes: &verdict.notes,
         }
-        starts.enumerate().try_for_each(|(index, start)| {
-            let ready = if index % 2 == 1 { prepared.recv().ok() } else { None };
-            out.write_all(&ready.unwrap_or_else(|| batch(start))?)
-        })
-    })
+    }
 }
 
-fn header(out: &mut impl Write, entry: &Entry, decoded: &Decoded) -> io::Result<()> {
-    fields(out, &entry.readings)?;
-    let in_doubt = if entry.only().is_some() { &[] } else { entry.readings.as_slice() };
-    out.write_all(br#","readings":["#)?;
-    objects(out, 0, in_doubt.iter(), |out, reading| {
-        fields(out, std::slice::from_ref(reading))?;
-        put(out, r#","vm":"#, decoded.vm_of(reading))
-    })?;
-    put(out, r#"],"line":"#, entry.line)?;
-    put(out, r#","class":"#, entry.class_name)?;
-    let bits = decoded.verdict.bits.unwrap_or(Bits::B64);
-    put(out, r#","address":"#, entry.address.map(|address| Hex::word(address, bits)))?;
-    put(out, r#","notes":"#, Streamed(entry.remarks.iter().map(ToString::to_string)))
+#[derive(Serialize)]
+struct EntryJson<'a> {
+    #[serde(flatten)]
+    fields: Fields<'a>,
+    readings: Vec<ReadingJson<'a>>,
+    line: Option<u32>,
+    class: Option<&'a str>,
+    address: Option<Hex>,
+    notes: Vec<String>,
 }
 
-/// Each field that all of `readings` agree on; null for the others.
-fn fields(out: &mut impl Write, readings: &[Reading]) -> io::Result<()> {
-    let word = |value: Option<u64>, reading: &Reading| value.map(|value| Hex::word(value, reading.format.bits()));
-    put(out, r#""mark":"#, Reading::agreed(readings, |it| word(Some(it.word.0), it)))?;
-    put(out, r#","state":"#, Reading::agreed(readings, |it| Some(it.header.state)))?;
-    put(out, r#","age":"#, Reading::agreed(readings, |it| it.header.age))?;
-    put(out, r#","hash":"#, Reading::agreed(readings, |it| it.header.hash).map(Hex::int))?;
-    put(out, r#","epoch":"#, Reading::agreed(readings, |it| it.header.epoch))?;
-    put(out, r#","thread":"#, Reading::agreed(readings, |it| word(it.header.thread, it)))?;
-    put(out, r#","thread_name":"#, Reading::agreed(readings, |it| it.thread_name))?;
-    put(out, r#","pointer":"#, Reading::agreed(readings, |it| word(it.header.pointer, it)))?;
-    put(out, r#","class_id":"#, Reading::agreed(readings, |it| it.header.class_id))?;
-    put(out, r#","value_object":"#, Reading::agreed(readings, |it| Some(it.header.value_object)))?;
-    put(out, r#","flat_array":"#, Reading::agreed(readings, |it| Some(it.header.flat_array)))?;
-    put(out, r#","null_free_array":"#, Reading::agreed(readings, |it| Some(it.header.null_free_array)))?;
-    let class_word = Reading::agreed(readings, |it| it.class_word);
-    put(out, r#","class_word":"#, class_word.map(|it| Hex::word(it.value, it.bits)))
+#[derive(Serialize)]
+struct ReadingJson<'a> {
+    #[serde(flatten)]
+    fields: Fields<'a>,
+    vm: String,
+}
+
+impl<'a> EntryJson<'a> {
+    fn new(entry: &Entry<'a>, decoded: &Decoded) -> Self {
+        let in_doubt = if entry.only().is_some() { &[] } else { entry.readings.as_slice() };
+        let reading = |it: &Reading<'a>| ReadingJson { fields: Fields::agreed(&[*it]), vm: decoded.vm_of(it) };
+        Self {
+            fields: Fields::agreed(&entry.readings),
+            readings: in_doubt.iter().map(reading).collect(),
+            line: entry.line,
+            class: entry.class_name,
+            address: entry.address.map(|address| Hex::word(address, decoded.verdict.bits.unwrap_or(Bits::B64))),
+            notes: entry.remarks.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+/// The keys of every command's headers, but that even the mark and the state may be in doubt.
+#[derive(Serialize)]
+struct Fields<'a> {
+    mark: Option<Hex>,
+    state: Option<LockState>,
+    age: Option<u8>,
+    hash: Option<Hex>,
+    epoch: Option<u8>,
+    thread: Option<Hex>,
+    thread_name: Option<&'a str>,
+    pointer: Option<Hex>,
+    class_id: Option<u32>,
+    value_object: Option<bool>,
+    flat_array: Option<bool>,
+    null_free_array: Option<bool>,
+    class_word: Option<Hex>,
+}
+
+impl<'a> Fields<'a> {
+    /// Each field that all of `readings` agree on.
+    fn agreed(readings: &[Reading<'a>]) -> Self {
+        let word = |value: Option<u64>, reading: &Reading| value.map(|value| Hex::word(value, reading.format.bits()));
+        Self {
+            mark: Reading::agreed(readings, |it| word(Some(it.word.0), it)),
+            state: Reading::agreed(readings, |it| Some(it.header.state)),
+            age: Reading::agreed(readings, |it| it.header.age),
+            hash: Reading::agreed(readings, |it| it.header.hash).map(Hex::int),
+            epoch: Reading::agreed(readings, |it| it.header.epoch),
+            thread: Reading::agreed(readings, |it| word(it.header.thread, it)),
+            thread_name: Reading::agreed(readings, |it| it.thread_name),
+            pointer: Reading::agreed(readings, |it| word(it.header.pointer, it)),
+            class_id: Reading::agreed(readings, |it| it.header.class_id),
+            value_object: Reading::agreed(readings, |it| it.header.own_bit(it.header.value_object)),
+            flat_array: Reading::agreed(readings, |it| it.header.own_bit(it.header.flat_array)),
+            null_free_array: Reading::agreed(readings, |it| it.header.own_bit(it.header.null_free_array)),
+            class_word: Reading::agreed(readings, |it| it.class_word).map(|it| Hex::word(it.value, it.bits)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct TableJson<'a> {
+    line: u32,
+    class: Option<&'a str>,
+    size: Option<u64>,
+    right: bool,
+    jdks: Vec<u8>,
+    flags: &'a [&'static str],
+    verdict: String,
+    gaps: Vec<GapJson>,
+}
+
+#[derive(Serialize)]
+struct GapJson {
+    offset: u64,
+    size: u64,
+    cause: &'static str,
+    message: String,
+}
+
+impl<'a> TableJson<'a> {
+    fn new(table: &'a TableCheck) -> Self {
+        let gaps = table.vm.iter().flat_map(|vm| {
+            table.gaps.iter().map(move |gap| GapJson {
+                offset: gap.bytes.start,
+                size: gap.bytes.end - gap.bytes.start,
+                cause: cause_name(&gap.cause),
+                message: gap_cause(&gap.cause, vm),
+            })
+        });
+        Self {
+            line: table.line,
+            class: table.class_name.as_deref(),
+            size: table.size,
+            right: table.is_right,
+            jdks: numbers(&table.releases),
+            flags: &table.flags,
+            verdict: verdict(table),
+            gaps: gaps.collect(),
+        }
+    }
 }

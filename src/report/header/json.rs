@@ -25,8 +25,6 @@ pub struct HeaderJson<'a> {
 
 impl HeaderJson<'_> {
     pub fn new(word: MarkWord, header: &Header, bits: Bits) -> Self {
-        // The collector has put the object's own bits away.
-        let known = |bit: bool| (header.state != LockState::Marked).then_some(bit);
         Self {
             mark: Hex::word(word.0, bits),
             state: header.state,
@@ -37,9 +35,9 @@ impl HeaderJson<'_> {
             thread_name: None,
             pointer: header.pointer.map(|address| Hex::word(address, bits)),
             class_id: header.class_id,
-            value_object: known(header.value_object),
-            flat_array: known(header.flat_array),
-            null_free_array: known(header.null_free_array),
+            value_object: header.own_bit(header.value_object),
+            flat_array: header.own_bit(header.flat_array),
+            null_free_array: header.own_bit(header.null_free_array),
         }
     }
 }

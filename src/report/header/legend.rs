@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::diagram::{bit_range, bit_row, look};
-use super::wording::painted_state;
+use super::wording::{OTHER_NAMES, painted_state};
 use crate::mark::{LockState, MarkFormat, Part, Segment};
 use crate::paste::Remark;
 use crate::report::data;
@@ -44,16 +44,32 @@ pub fn write_legend(out: &mut dyn Write, width: usize, vm: &Vm) -> io::Result<()
         paragraph(&mut wrapped, width, "  ", &keys.collect::<Vec<_>>().join(", "))?;
         out.write_all(String::from_utf8_lossy(&wrapped).replace('\u{a0}', " ").as_bytes())?;
     }
-    note(vm).map_or(Ok(()), |note| paragraph(out, width, "  ", &note))
+    note(vm).map_or(Ok(()), |note| paragraph(out, width, "  ", &note))?;
+    writeln!(out)?;
+    paragraph(out, width, "", OTHER_NAMES)
 }
 
 pub fn write_legend_json(out: impl Write, vm: &Vm) -> io::Result<()> {
-    let field =
-        |it: &Segment| json!({"name": look(it.part).1, "shift": it.shift, "width": it.width, "value": it.fixed});
-    let fields = |segments: Vec<Segment>| segments.iter().map(field).collect::<Vec<_>>();
-    let state = |(state, segments)| json!({"state": state, "fields": fields(segments)});
-    data::json(
-        out,
-        &json!({"vm": vm, "states": layouts(vm).map(state).collect::<Vec<_>>(), "notes": Vec::from_iter(note(vm))}),
-    )
+    #[derive(Serialize)]
+    struct Legend<'a> {
+        vm: &'a Vm,
+        states: Vec<State>,
+        notes: Vec<String>,
+    }
+    #[derive(Serialize)]
+    struct State {
+        state: LockState,
+        fields: Vec<Field>,
+    }
+    #[derive(Serialize)]
+    struct Field {
+        name: &'static str,
+        shift: u32,
+        width: u32,
+        value: Option<u64>,
+    }
+
+    let field = |it: &Segment| Field { name: look(it.part).1, shift: it.shift, width: it.width, value: it.fixed };
+    let states = layouts(vm).map(|(state, segments)| State { state, fields: segments.iter().map(field).collect() });
+    data::json(out, &Legend { vm, states: states.collect(), notes: Vec::from_iter(note(vm)) })
 }

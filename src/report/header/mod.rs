@@ -7,6 +7,8 @@ mod encoded;
 mod jol;
 mod json;
 mod legend;
+mod paragraphs;
+mod tables;
 mod timeline;
 mod wording;
 

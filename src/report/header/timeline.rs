@@ -2,10 +2,12 @@
 //!
 //! Rows are written as they are decoded, since a log can hold millions.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
-use super::wording::{meaning, state_style, summary};
+use super::paragraphs::Paragraphs;
+use super::wording::{OTHER_NAMES, has_other_name, meaning, state_style, summary};
 use crate::mark::LockState;
 use crate::paste::{Change, Decoded, Entry, Identity, Remark, Step};
 use crate::report::data::Hex;
@@ -13,8 +15,8 @@ use crate::report::palette::{self, paint};
 use crate::report::text::{paragraph, printable};
 use crate::vm::Bits;
 
-/// The longest state name.
-const STATE_WIDTH: usize = 8;
+/// The low bits and the longest name: `101 biasable`.
+const STATE_WIDTH: usize = 12;
 
 /// `after_details`: each header and its notes have been shown in full already.
 pub(super) fn write_timeline(
@@ -23,46 +25,37 @@ pub(super) fn write_timeline(
     decoded: &Decoded,
     after_details: bool,
 ) -> io::Result<()> {
-    let head = if decoded.entries().any(|entry| entry.line.is_some()) { "line" } else { "offset" };
-    let place = |entry: &Entry| entry.line.map(u64::from).or(entry.address).unwrap_or_default().to_string();
-    let place_width = decoded.entries().next_back().map_or(0, |last| place(&last).len()).max(head.len());
+    let last = decoded.entries().next_back();
+    let head = if last.as_ref().is_some_and(|entry| entry.line.is_some()) { "line" } else { "offset" };
+    let place_width = last.map_or(0, |last| place(&last).to_string().len()).max(head.len());
     let mark_width = Hex::word(0, decoded.verdict.bits.unwrap_or(Bits::B64)).to_string().len();
-    let indent = " ".repeat(place_width + 4);
     let heads = format!("{head:>place_width$}  {:mark_width$}  {:STATE_WIDTH$}  fields", "mark word", "state");
     writeln!(out, "\n  {}", paint(heads, palette::QUIET))?;
 
+    let painted = |state: LockState| paint(format_args!("{:>3} {state:8}", state.low_bits()), state_style(state));
+    let mut timeline = Timeline {
+        decoded,
+        place_width,
+        mark_width,
+        indent: " ".repeat(place_width + 4),
+        states: LockState::ALL.map(painted),
+        text: Paragraphs::new(width),
+        noted: Vec::new(),
+    };
     let mut before: Option<Entry> = None;
-    let (mut noted, mut choice, mut assumes_identity) = (Vec::new(), None, false);
+    let (mut choice, mut assumes_identity, mut gives_names) = (None, false, false);
     for entry in decoded.entries() {
-        if let Some(class) =
-            entry.class_name.filter(|_| before.as_ref().is_none_or(|b| b.class_name != entry.class_name))
-        {
+        let step = before.as_ref().map(|before| Step::between(before, &entry));
+        if let Some(class) = entry.class_name.filter(|_| before.is_none_or(|it| it.class_name != entry.class_name)) {
             writeln!(out, "  {}", paint(printable(class), palette::TITLE))?;
         }
-        for (index, reading) in entry.readings.iter().enumerate() {
-            let (bits, state) = (reading.format.bits(), reading.header.state);
-            let place = if index == 0 { place(&entry) } else { "or".to_owned() };
-            let state = paint(format_args!("{state:STATE_WIDTH$}"), state_style(state));
-            let lead = format!("  {place:>place_width$}  {:mark_width$}  {state}  ", Hex::word(reading.word.0, bits));
-            let vm = if entry.only().is_some() { String::new() } else { format!(" ({})", decoded.vm_of(reading)) };
-            let fields = summary(&reading.header, bits, reading.thread_name) + &vm;
-            if fields.is_empty() {
-                writeln!(out, "{}", lead.trim_end())
-            } else {
-                paragraph(out, width, &lead, fields.trim())
-            }?;
+        timeline.write_readings(out, &entry)?;
+        timeline.text.write(out, &timeline.indent, &explanation(&entry, step.as_ref()))?;
+        if !after_details {
+            timeline.write_remarks(out, &entry)?;
         }
-        let step = before.as_ref().map(|before| Step::between(before, &entry));
-        assumes_identity |= step.as_ref().is_some_and(|step| step.identity == Identity::Unknown);
-        paragraph(out, width, &indent, &explanation(&entry, step.as_ref()))?;
-        for remark in entry.remarks.iter().filter(|_| !after_details) {
-            // A fault of JOL's is told once; an edited line, wherever it is.
-            if *remark == Remark::Edited || !noted.contains(&discriminant(remark)) {
-                noted.push(discriminant(remark));
-                noted.dedup();
-                paragraph(out, width, &paint(format_args!("{indent}Note: "), palette::WARNING), &remark.to_string())?;
-            }
-        }
+        assumes_identity |= step.is_some_and(|step| step.identity == Identity::Unknown);
+        gives_names |= has_other_name(&entry);
         if choice.is_none() && entry.only().is_none() {
             choice = Some(format!("Where there are several readings, {} settles it.", decoded.settled_by(&entry)));
         }
@@ -71,35 +64,115 @@ pub(super) fn write_timeline(
 
     let caveat = "The input does not show that these are one object; each change is explained as if they were.";
     let hint = "--verbose shows the bits of each header.";
-    let closing = [choice.as_deref(), assumes_identity.then_some(caveat), (!after_details).then_some(hint)];
+    let closing = [
+        gives_names.then_some(OTHER_NAMES),
+        choice.as_deref(),
+        assumes_identity.then_some(caveat),
+        (!after_details).then_some(hint),
+    ];
     match closing.into_iter().flatten().collect::<Vec<_>>().join(" ") {
         closing if closing.is_empty() => Ok(()),
         closing => writeln!(out).and_then(|()| paragraph(out, width, "", &closing)),
     }
 }
 
+/// The line, or else the offset in raw memory.
+fn place(entry: &Entry) -> u64 {
+    entry.line.map(u64::from).or(entry.address).unwrap_or_default()
+}
+
+struct Timeline<'a> {
+    decoded: &'a Decoded<'a>,
+    place_width: usize,
+    mark_width: usize,
+    /// What stands before a sentence under a row.
+    indent: String,
+    /// The cell of each state.
+    states: [String; LockState::ALL.len()],
+    text: Paragraphs,
+    /// The kinds of remark that have been made.
+    noted: Vec<Discriminant<Remark>>,
+}
+
+impl Timeline<'_> {
+    /// A row for each reading. Fields that do not fit go on below the first.
+    fn write_readings(&self, out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
+        let Self { place_width, mark_width, .. } = *self;
+        let start = place_width + mark_width + STATE_WIDTH + 8;
+        for (index, reading) in entry.readings.iter().enumerate() {
+            match index {
+                0 => write!(out, "  {:>place_width$}", place(entry)),
+                _ => write!(out, "  {:>place_width$}", "or"),
+            }?;
+            let mark = Hex::word(reading.word.0, reading.format.bits());
+            write!(out, "  {mark:mark_width$}  {}", self.states[reading.header.state as usize])?;
+            let vm = entry.only().is_none().then(|| ("", format!("({})", self.decoded.vm_of(reading))));
+            let mut column = start;
+            for (comma, field) in summary(&reading.header, reading.thread_name).map(|field| (",", field)).chain(vm) {
+                if column == start {
+                    out.write_all(b"  ")?;
+                } else if column + comma.len() + field.len() + 1 < self.text.width {
+                    column += comma.len() + 1;
+                    write!(out, "{comma} ")?;
+                } else {
+                    column = start;
+                    write!(out, "{comma}\n{:start$}", "")?;
+                }
+                column += field.len();
+                out.write_all(field.as_bytes())?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+
+    /// A fault of JOL's is told once; a fault of the paste, wherever it is.
+    fn write_remarks(&mut self, out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
+        for remark in &entry.remarks {
+            let is_new = !self.noted.contains(&discriminant(remark));
+            if is_new {
+                self.noted.push(discriminant(remark));
+            }
+            if is_new || matches!(remark, Remark::Edited | Remark::GarbledClass) {
+                let lead = paint(format_args!("{}Note: ", self.indent), palette::WARNING);
+                self.text.write(out, &lead, &remark.to_string())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the header says, or what has changed since the one before. The likeliest cause comes first.
 fn explanation(entry: &Entry, step: Option<&Step>) -> String {
-    let meanings = entry.settled(|reading| Some(meaning(&reading.header, reading.thread_name)));
-    let own = meanings.as_deref().unwrap_or("What the word holds depends on the VM.");
-    let Some(step) = step else { return own.to_owned() };
-    let identity = match step.identity {
-        Identity::Unknown => None,
-        Identity::SameAddress => Some("The same address."),
-        Identity::SameHash => Some("The same hash, so all but surely the same object."),
-        Identity::Forwarded => Some("The new copy of the object above."),
-        Identity::OtherClass => Some("Another object: its class differs."),
-        Identity::OtherHash => Some("Another object: its hash differs."),
-        Identity::OtherAddress => Some("Another address."),
-        Identity::Unreachable => Some("Another object: the header above cannot turn into this one."),
+    let own = || {
+        let meanings = entry.settled(|reading| Some(meaning(&reading.header, reading.thread_name)));
+        meanings.unwrap_or("What the word holds depends on the VM.".into())
     };
-    let mut sentences: Vec<_> =
-        identity.map(str::to_owned).into_iter().chain(step.changes.iter().map(change)).collect();
+    let Some(step) = step else { return own().into_owned() };
+    let mut sentences = Vec::from_iter(identity(step.identity));
+    sentences.extend(step.changes.iter().map(change));
     if step.identity.is_other() || (step.changes.is_empty() && !step.is_same_word) {
-        sentences.push(own.to_owned());
+        sentences.push(own());
     } else if step.changes.is_empty() {
-        sentences.push(unchanged(entry).to_owned());
+        sentences.push(unchanged(entry).into());
     }
     sentences.join(" ")
+}
+
+fn identity(identity: Identity) -> Option<Cow<'static, str>> {
+    let sentence = match identity {
+        Identity::Unknown => return None,
+        Identity::SameAddress => "The same address.",
+        Identity::SameHash => "The same hash, so all but surely the same object.",
+        Identity::Forwarded => "The new copy of the object above.",
+        Identity::OtherClass => "Another object: its class differs.",
+        Identity::OtherHash => "Another object: its hash differs.",
+        Identity::OtherAddress => "Another address.",
+        Identity::Unreachable => "Another object: the header above cannot turn into this one.",
+        Identity::FreshStart(line) => return Some(format!("Another object: line {line} starts a new one.").into()),
+        Identity::LikelyOther => "Most likely another object. If it is the same one:",
+    };
+    Some(sentence.into())
 }
 
 fn unchanged(entry: &Entry) -> &'static str {
@@ -110,7 +183,7 @@ fn unchanged(entry: &Entry) -> &'static str {
     }
 }
 
-fn change(change: &Change) -> String {
+fn change(change: &Change) -> Cow<'static, str> {
     let sentence = match *change {
         Change::Biased => "Biased: the first thread to lock it has reserved it.",
         Change::Rebiased => {
@@ -123,6 +196,7 @@ fn change(change: &Change) -> String {
             "A new epoch means a bulk rebias: after many revocations in this class, the VM made all its biases stale."
         }
         Change::Revoked => "The bias was revoked, as another thread's lock, a hash or wait() does.",
+        Change::RevokedByHash => "Its identity hash was taken, which ends a bias: the word has no room for both.",
         Change::Locked => "A thread now holds it as a thin lock.",
         Change::OtherLockRecord => "Released and locked again: the lock record is in another frame or thread.",
         Change::Released => "Released: the word has its unlocked form back.",
@@ -131,8 +205,8 @@ fn change(change: &Change) -> String {
         Change::Deflated => "Deflated: the VM took the idle monitor back.",
         Change::Hashed => "Its identity hash was taken.",
         Change::Aged(1) => "It survived a young collection.",
-        Change::Aged(count) => return format!("It survived {count} young collections."),
+        Change::Aged(count) => return format!("It survived {count} young collections.").into(),
         Change::Marked => "A collection is at work on it.",
     };
-    sentence.to_owned()
+    sentence.into()
 }

@@ -1,12 +1,14 @@
 //! A header in words.
 
+use std::borrow::Cow;
+
 use owo_colors::Style;
 
 use crate::mark::{Header, LockState};
+use crate::paste::Entry;
 use crate::report::data::Hex;
 use crate::report::palette::paint;
 use crate::report::text::printable;
-use crate::vm::Bits;
 
 /// The colour of a state: warmer as the lock gets heavier.
 pub(super) const fn state_style(state: LockState) -> Style {
@@ -29,6 +31,11 @@ pub fn painted_state(state: LockState) -> String {
 pub const OTHER_NAMES: &str =
     "A thin lock (00) is also called lightweight, and an inflated one (10) heavyweight or fat.";
 
+/// Whether the header is in one of those two states.
+pub(super) fn has_other_name(entry: &Entry) -> bool {
+    entry.readings.iter().any(|reading| matches!(reading.header.state, LockState::Thin | LockState::Inflated))
+}
+
 /// What the bits of a VM with value classes say that the object is.
 fn kind(header: &Header) -> Option<&'static str> {
     match (header.value_object, header.null_free_array, header.flat_array) {
@@ -40,8 +47,8 @@ fn kind(header: &Header) -> Option<&'static str> {
     }
 }
 
-/// The fields on one line, without the state: `thread "main", epoch 0, age 3`.
-pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
+/// The fields in a few words each, without the state: `thread "main"`, `epoch 0`, `age 3`.
+pub(super) fn summary(header: &Header, thread_name: Option<&str>) -> impl Iterator<Item = String> {
     let target = match header.state {
         LockState::Thin => "lock record",
         LockState::Inflated => "monitor",
@@ -49,22 +56,22 @@ pub(super) fn summary(header: &Header, bits: Bits, thread_name: Option<&str>) ->
     };
     let thread = header.thread.map(|address| match thread_name {
         Some(name) => format!("thread \"{}\"", printable(name)),
-        None => format!("thread {}", Hex::word(address, bits)),
+        None => format!("thread {address:#x}"),
     });
     let fields = [
         kind(header).map(str::to_owned),
         thread,
         header.epoch.map(|epoch| format!("epoch {epoch}")),
-        header.pointer.map(|address| format!("{target} {}", Hex::word(address, bits))),
+        header.pointer.map(|address| format!("{target} {address:#x}")),
         header.hash.map(|hash| format!("hash {}", Hex::int(hash))),
         header.age.map(|age| format!("age {age}")),
         header.class_id.map(|id| format!("class id {id}")),
     ];
-    fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    fields.into_iter().flatten()
 }
 
 /// One plain sentence on what the header says of its object.
-pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> String {
+pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> Cow<'static, str> {
     let sentence = match (header.state, header.pointer, header.age) {
         _ if header.value_object => {
             "This is a value object: it has no identity and cannot be locked, and equal values get the same hash."
@@ -81,7 +88,8 @@ pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> String {
             return format!(
                 "The lock is reserved for {thread}, which takes it with no atomic instruction; \
                  the word does not say whether it is held now."
-            );
+            )
+            .into();
         }
         (LockState::Thin, Some(_), _) => {
             "A thread holds the lock without a monitor: the word points to a lock record on that thread's stack, \
@@ -107,5 +115,7 @@ pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> String {
         }
         (LockState::Marked, None, _) => "The collector is using the word, and will restore the real header afterwards.",
     };
-    sentence.to_owned()
+    kind(header)
+        .filter(|_| !header.value_object)
+        .map_or(sentence.into(), |kind| format!("This is a {kind}. {sentence}").into())
 }

@@ -1,0 +1,140 @@
+//! All that one input says.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::candidates::{Candidates, VmSet};
+use super::findings::Findings;
+use super::infer::Inference;
+use super::problem::why_nothing;
+use super::refusal::Refusals;
+use super::sighting::Sighting;
+use super::text::Place;
+use super::{Entry, PassedOver, Problem, Reading, TableCheck, Threads, Verdict, table, verdict};
+use crate::mark::{MarkFormat, Part};
+use crate::vm::{Vm, VmSpec};
+
+/// The headers of one input. There is always a header or a problem.
+pub struct Decoded<'a> {
+    text: Cow<'a, str>,
+    sightings: Vec<Sighting>,
+    fresh_starts: Vec<Place>,
+    inference: Inference,
+    /// The names of the sets of VMs so far. A long log asks for the same few again and again.
+    labels: Mutex<HashMap<VmSet, String>>,
+    /// What could not be read, in order of appearance.
+    pub problems: Vec<Problem>,
+    /// What looked like a header and was not taken for one, in order of appearance.
+    pub passed_over: Vec<PassedOver>,
+    /// The VM that the headers are read as, and why.
+    pub verdict: Verdict,
+    /// The verdict on each different JOL table that is whole and has a header's value.
+    pub tables: Vec<TableCheck>,
+    /// The threads of the dumps in the input. More may be added.
+    pub threads: Threads,
+}
+
+impl<'a> Decoded<'a> {
+    pub(super) fn new(mut found: Findings<'a>, candidates: Candidates, spec: &VmSpec) -> Self {
+        let (mut sightings, mut problems) = (std::mem::take(&mut found.sightings), std::mem::take(&mut found.problems));
+        let (fitted, unchecked) = table::fit_all(found.tables.take(), spec);
+        let mut inference = Inference::new(candidates, &sightings, &fitted, &mut found);
+        let refusals = Refusals::new(&inference);
+        let impossible =
+            sightings.extract_if(.., |sighting| !inference.all_fit && inference.possible_for(sighting).is_empty());
+        problems.extend(impossible.map(|sighting| Problem::at(sighting.place, refusals.cause(&sighting))));
+        inference.choose_separately(&sightings);
+        problems.sort_by_key(|problem| problem.line);
+        if sightings.is_empty() && problems.is_empty() {
+            problems.push(Problem { line: None, cause: why_nothing(found.text) });
+        }
+        found.passed_over.sort_by_key(|value| value.line);
+        found.passed_over.dedup();
+        let mut verdict = Verdict::new(&inference, &sightings, spec);
+        verdict.notes.extend(unchecked);
+        let mut decoded = Self {
+            text: found.text.into(),
+            sightings,
+            fresh_starts: found.fresh_starts,
+            inference,
+            labels: Mutex::default(),
+            problems,
+            passed_over: found.passed_over,
+            verdict,
+            tables: Vec::new(),
+            threads: found.threads,
+        };
+        decoded.tables = fitted.iter().map(|table| table.check(&decoded.printers(table.place))).collect();
+        decoded
+    }
+
+    pub(super) fn into_owned(self) -> Decoded<'static> {
+        let Self { text, sightings, fresh_starts, inference, labels, problems, passed_over, verdict, tables, threads } =
+            self;
+        let text = text.into_owned().into();
+        Decoded { text, sightings, fresh_starts, inference, labels, problems, passed_over, verdict, tables, threads }
+    }
+
+    /// The VMs that can have printed the table whose first row is at `place`, the plainest first.
+    pub(super) fn printers(&self, place: Place) -> Vec<Vm> {
+        let Inference { candidates, possible, named, .. } = &self.inference;
+        let index = self.sightings.partition_point(|sighting| sighting.place < place);
+        let vms = match self.sightings.get(index).filter(|header| header.place.line == place.line) {
+            Some(header) => self.inference.possible_for(header),
+            None => self.inference.scope(place).1,
+        };
+        let vms = (vms & *named).non_empty().filter(|_| possible.is_some()).unwrap_or(vms);
+        let plainest = candidates.plainest(vms);
+        candidates.members(plainest).chain(candidates.members(vms.without(plainest))).map(|member| member.vm).collect()
+    }
+
+    /// The headers, in order of appearance. Each is decoded as it is asked for.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator {
+        self.entries_in(0..self.sightings.len())
+    }
+
+    /// Those of the headers whose indices are in `range`.
+    pub(crate) fn entries_in(
+        &self,
+        range: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator {
+        (range.start..range.end.min(self.sightings.len())).map(|index| {
+            let (sighting, vms) = (&self.sightings[index], self.inference.vms_of(index));
+            let entry = Entry::new(sighting, vms, &self.inference.candidates, &self.text, &self.threads);
+            Entry { fresh_start: self.fresh_start_before(index), ..entry }
+        })
+    }
+
+    fn fresh_start_before(&self, index: usize) -> Option<u32> {
+        let (previous, own) = (self.sightings[index.checked_sub(1)?].place, self.sightings[index].place);
+        let first = self.fresh_starts.get(self.fresh_starts.partition_point(|&start| start < previous))?;
+        (*first < own).then_some(first.line)
+    }
+
+    /// The VMs that read a header so: `JDK 8-23`.
+    pub fn vm_of(&self, reading: &Reading) -> String {
+        let candidates = &self.inference.candidates;
+        let widened = || candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
+        let mut labels = self.labels.lock().unwrap_or_else(PoisonError::into_inner);
+        labels.entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
+    }
+
+    /// The VMs that keep the hash where `reading.format` does, if others read the word alike and keep it elsewhere.
+    pub(crate) fn vm_of_format(&self, reading: &Reading) -> Option<String> {
+        let (candidates, state) = (&self.inference.candidates, reading.header.state);
+        let hash_shift =
+            |format: MarkFormat| format.segments(state).into_iter().find(|it| it.part == Part::Hash).map(|it| it.shift);
+        let drawn = hash_shift(reading.format);
+        let all = candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
+        let alike = all & candidates.select(|vm| hash_shift(MarkFormat::of(vm)) == drawn);
+        (candidates.releases(alike) != candidates.releases(all)).then(|| candidates.label(alike))
+    }
+
+    /// The option that chooses among an entry's readings.
+    pub(crate) fn settled_by(&self, entry: &Entry) -> String {
+        verdict::settling_option(&self.inference.candidates, entry)
+    }
+}

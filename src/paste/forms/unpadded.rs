@@ -1,0 +1,110 @@
+//! A number that is called a mark and has no `0x`, as Java prints a `long`.
+//!
+//! ```text
+//! mark word: 140314232791045      mark word: 7f9d7400a005      mark word: 101
+//! ```
+//!
+//! The digits do not always show the radix. One program prints a whole run in the same radix, so it
+//! is the one that makes a mark of every value.
+
+use super::label::{Label, is_a_size, is_operand};
+use crate::paste::extent::Extent;
+use crate::paste::findings::{Findings, Footing};
+use crate::paste::likelihood;
+use crate::paste::passed_over::Reason;
+use crate::paste::problem::Cause;
+use crate::paste::sighting::Sighting;
+use crate::paste::suspects::{Notation, RUN_STEP};
+use crate::paste::text::{Cursor, Gap, Place};
+
+const FOOTING: Footing = Footing::Called(Notation::Unpadded);
+/// Binary comes first: a decimal or hex mark hardly ever has only the digits 0 and 1.
+const RADIXES: [u32; 3] = [2, 10, 16];
+const BINARY: usize = 0;
+/// Sizes, counts and ages in prose stay below this.
+const SMALL: u64 = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Unpadded {
+    run: Vec<Value>,
+}
+
+struct Value {
+    place: Place,
+    digits: String,
+    label: Label,
+    /// The word in each radix, where that is a mark.
+    words: [Option<u64>; 3],
+}
+
+impl Value {
+    /// Whether it is unlikely to be anything but a mark, and so vouches for its run.
+    fn is_convincing(&self) -> bool {
+        let is_lock_tag = matches!(&*self.digits, "0" | "10" | "11" | "100" | "110" | "111");
+        !is_lock_tag
+            && self.words.iter().flatten().any(|&word| match self.label {
+                Label::MarkWord => word >= SMALL || likelihood::is_no_address(word),
+                _ => word > u32::MAX.into() && (likelihood::is_no_address(word) || self.digits.len() > 32),
+            })
+    }
+}
+
+impl Unpadded {
+    /// Whether a number, however short, stands where a label may have put it.
+    pub(super) fn may_follow_label(at: Cursor) -> bool {
+        let label = at.previous();
+        !label.is_number() && (at.gap.has(Gap::COLON | Gap::EQUALS | Gap::PROSE) || label.is_any(&["is", "reads"]))
+    }
+
+    pub(super) fn read<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        let (next, is_short) = (at.next(), at.len() < 6);
+        let is_padded = at.len() > 1 && at.text.starts_with('0');
+        let has_more_digits = next.is_number() && (next.gap.is_plain_in_line() || next.gap == Gap::DOT);
+        // "Mark word: a lock, a hash..." has no number.
+        let is_a_word = is_short && !at.text.contains(|c: char| c.is_ascii_digit()) && !next.gap.has(Gap::LINE);
+        if !at.is_bare_hex() || is_padded || at.len() >= 64 || has_more_digits || is_a_word {
+            return None;
+        }
+        let label = Label::of(at, u64::MAX, found.text);
+        let is_set_apart = !is_short || (Self::may_follow_label(at) && !at.gap.has(Gap::LINE | Gap::OPEN));
+        if !label.is_mark() || !is_set_apart || is_a_size(at, found.text) || is_operand(at, found.text) {
+            return None;
+        }
+        // Only a compact header has its top bit set.
+        let is_negative = at.len() > 16 && found.text[..at.place.at as usize].ends_with('-');
+        let words = RADIXES.map(|radix| {
+            let number = u64::from_str_radix(&at.text, radix).ok()?;
+            Some(if is_negative { number.wrapping_neg() } else { number })
+                .filter(|&word| likelihood::is_live_mark(word))
+        });
+        if self.run.last().is_some_and(|last| at.place.line > last.place.line + RUN_STEP) {
+            self.finish(found);
+        }
+        self.run.push(Value { place: at.place, digits: at.text.to_string(), label, words });
+        // A long number that is no mark may still be one in another byte order.
+        (is_short || at.len() != 16 || words != [None; 3]).then_some(next).or_else(|| self.run.pop().and(None))
+    }
+
+    pub(super) fn finish(&mut self, found: &mut Findings) {
+        let run = std::mem::take(&mut self.run);
+        let is_shared = [0, 1, 2].map(|radix| run.iter().all(|value| value.words[radix].is_some()));
+        let is_vouched_for = run.iter().any(Value::is_convincing);
+        for Value { place, digits, label, mut words } in run {
+            if is_shared.contains(&true) {
+                words = [0, 1, 2].map(|radix| words[radix].filter(|_| is_shared[radix]));
+            }
+            let is_small = digits.len() < 6;
+            match (words[BINARY], &words[1..]) {
+                _ if !is_vouched_for && is_small => {}
+                _ if !is_vouched_for && label != Label::MarkWord => found.pass_over(place, Reason::Unlabelled),
+                (None, [Some(decimal), Some(hex)]) if decimal != hex => {
+                    found.refuse(FOOTING, place, Cause::UnknownRadix(digits));
+                }
+                (Some(word), _) | (_, &[Some(word), _] | &[_, Some(word)]) => {
+                    found.add(FOOTING, Sighting::new(place, word, Extent::Number));
+                }
+                _ => found.refuse(FOOTING, place, Cause::InNoRadix(digits)),
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What `decode` says of the rest of a JOL table: whether it is right, and why it has each gap.
+
+use std::io::{self, Write};
+
+use crate::layout::Gap;
+use crate::paste::{GapCause, Mismatch, TableCheck};
+use crate::report::palette::{self, paint};
+use crate::report::text::{counted, grouped, paragraph, printable};
+use crate::vm::Vm;
+use crate::vm::decoding::release_ranges;
+
+pub(super) fn write_table_check(out: &mut dyn Write, width: usize, table: &TableCheck) -> io::Result<()> {
+    let name = printable(table.class_name.as_deref().unwrap_or("The table"));
+    let size = table.size.map_or(String::new(), |size| format!(", {}", counted(size, "byte")));
+    let place = paint(format_args!("(line {})", table.line), palette::QUIET);
+    writeln!(out, "\n{}{size}  {place}", paint(name, palette::TITLE))?;
+    let lead = if table.is_right { "  ".to_owned() } else { paint("  Note: ", palette::WARNING) };
+    paragraph(out, width, &lead, &printable(&verdict(table)))?;
+    for (gap, vm) in table.gaps.iter().zip(table.vm.iter().cycle()) {
+        let size = counted(gap.bytes.end - gap.bytes.start, "byte");
+        let lead = paint(format_args!("  {size} at {}: ", grouped(gap.bytes.start)), palette::GAP);
+        paragraph(out, width, &lead, &gap_cause(&gap.cause, vm))?;
+    }
+    Ok(())
+}
+
+pub(super) fn verdict(table: &TableCheck) -> String {
+    let with = if table.flags.is_empty() { String::new() } else { format!(" with {}", table.flags.join(" ")) };
+    let gives = match table.vm {
+        Some(vm) if table.flags.is_empty() => format!("JDK {}", release_ranges(&table.releases)) + narrow(&vm),
+        Some(vm) => format!("JDK {}{} (on {}{with})", release_ranges(&table.releases), narrow(&vm), vm.release),
+        None => String::new(),
+    };
+    let difference = |Mismatch { vm, what, on_vm, in_table }: &Mismatch| {
+        format!(" On JDK {vm}, {what} is {}, and here it is {}.", grouped(*on_vm), grouped(*in_table))
+    };
+    let difference = table.mismatch.as_ref().map(difference).unwrap_or_default();
+    match (table.is_right, table.vm) {
+        (true, _) => format!("The table is right for this VM: it is the layout of {gives}."),
+        (false, Some(_)) => format!("The table is not right for this VM: it is the layout of {gives}.{difference}"),
+        (false, None) => format!("No VM lays these fields out so: the table was edited, or hides fields.{difference}"),
+    }
+}
+
+fn narrow(vm: &Vm) -> &'static str {
+    if vm.word_size() == 4 { ", 32-bit" } else { "" }
+}
+
+pub(super) fn gap_cause(cause: &GapCause, vm: &Vm) -> String {
+    match cause {
+        GapCause::Unused(Gap::ObjectAlignment) => format!("an object's size is a multiple of {}", vm.alignment),
+        GapCause::Unused(Gap::SuperclassAlignment) => {
+            format!("a subclass's fields start at a multiple of {}", vm.reference_size())
+        }
+        GapCause::Unused(Gap::Contended) => "@Contended padding".to_owned(),
+        GapCause::Unused(_) => "what follows must be aligned, and no field could take this place".to_owned(),
+        GapCause::Injected(name) => format!("no gap, but the field '{name}' that the VM adds and Java cannot see"),
+        GapCause::Hidden => "the VM would not leave this gap, so it holds a field that JOL cannot see".to_owned(),
+    }
+}
+
+/// The cause in JSON.
+pub(super) fn cause_name(cause: &GapCause) -> &'static str {
+    match cause {
+        GapCause::Unused(Gap::ObjectAlignment) => "object_alignment",
+        GapCause::Unused(Gap::SuperclassAlignment) => "superclass_alignment",
+        GapCause::Unused(Gap::Contended) => "contended",
+        GapCause::Unused(_) => "field_alignment",
+        GapCause::Injected(_) => "injected_field",
+        GapCause::Hidden => "hidden_field",
+    }
+}
