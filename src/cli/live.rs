@@ -19,12 +19,14 @@ const DEFAULT_VM: &str = "8 -XX:BiasedLockingStartupDelay=0";
 const MAX_OPERATIONS: u64 = 10_000_000_000;
 
 const EXAMPLES: &str = "\
-A scenario has one step a line, and # starts a comment:
+A scenario has one step a line, and # or // starts a comment:
   new a A         new xs[30] A    an object, or 30, of class A
   t1 lock a       t1 unlock a     t1 sync xs[0..30]   (lock, then unlock)
   t1 hash a       t1 wait a       t1 notify a         t1 notifyall a
   show a          gc              deflate             sleep 5000
-  t1 exit         vm 17 -XX:+UseBiasedLocking         (before the first step)
+  t1 lock A.class                 t1 wait a 500       (at most 500 ms)
+  t1 exit         t2 start        (an idle thread, which takes t1's address)
+  vm 17 -XX:+UseBiasedLocking     (before the first step)
 With no VM named, it runs on 8 -XX:BiasedLockingStartupDelay=0.
 
 Examples:

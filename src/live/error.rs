@@ -24,7 +24,7 @@ pub enum Problem {
     NotText,
     #[error("'{given}' is not a step; did you mean '{meant}'?")]
     NearMiss { given: String, meant: &'static str },
-    #[error("a thread cannot '{0}'; it can lock, unlock, sync, hash, wait, notify, notifyall or exit")]
+    #[error("a thread cannot '{0}'; it can lock, unlock, sync, hash, wait, notify, notifyall, start or exit")]
     UnknownAction(String),
     #[error("'{given}' has the wrong number of words; write '{form}'")]
     WrongForm { given: String, form: String },
@@ -32,7 +32,7 @@ pub enum Problem {
     BadName(String),
     #[error("'{given}' is not {wanted}")]
     BadObject { given: String, wanted: &'static str },
-    #[error("'{0}' is not a time; give whole milliseconds, as in 'sleep 5000'")]
+    #[error("'{0}' is not a time; give whole milliseconds, as in 'sleep 5000' or 't1 wait a 500'")]
     BadTime(String),
     #[error("unknown object {0}; make it first, as in 'new {0} A'")]
     UnknownObject(String),
@@ -40,6 +40,12 @@ pub enum Problem {
     UnknownElement { name: String, array: String, length: usize },
     #[error("{0} already exists; choose another name")]
     Duplicate(String),
+    #[error("{0} has started already; give a new thread a new name")]
+    Started(String),
+    #[error(
+        "the header of the JDK's own {0}.class depends on how the JVM started; use a class of yours, as in A.class"
+    )]
+    JdkClass(String),
     #[error("{0}")]
     Vm(#[from] VmError),
     #[error("a scenario has one 'vm' line, before its first step")]
@@ -63,4 +69,10 @@ pub enum Problem {
     NoThread { thread: String, cause: std::io::Error },
     #[error("a scenario thread crashed; this is a bug in oopscope")]
     Crashed,
+}
+
+impl Problem {
+    pub(super) fn within(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
+        if count <= limit { Ok(()) } else { Err(Self::Limit { limit, what }) }
+    }
 }

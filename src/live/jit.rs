@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::scenario::{Act, Action, Step};
+use super::scenario::{Act, Action, Names, Step};
 use crate::lock::{ObjectId, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -24,9 +24,14 @@ pub struct Removal {
     pub by: Optimisation,
 }
 
+/// Removals that are told as one: for the same reason and thread, on one object or one line.
+pub fn runs(removed: &[Removal]) -> impl Iterator<Item = &[Removal]> {
+    removed.chunk_by(|a, b| (a.by, a.thread) == (b.by, b.thread) && (a.object == b.object || a.line == b.line))
+}
+
 /// The steps that are left, and those that were removed.
-pub fn optimise(steps: Vec<Step>) -> (Vec<Step>, Vec<Removal>) {
-    let mut verdicts = eliminate(&steps);
+pub fn optimise(steps: Vec<Step>, names: &Names) -> (Vec<Step>, Vec<Removal>) {
+    let mut verdicts = eliminate(&steps, names);
     coarsen(&steps, &mut verdicts);
     let (mut kept, mut removed) = (Vec::new(), Vec::new());
     for (step, verdict) in steps.into_iter().zip(verdicts) {
@@ -41,11 +46,12 @@ pub fn optimise(steps: Vec<Step>) -> (Vec<Step>, Vec<Removal>) {
 }
 
 /// An object escapes through a second thread, or through a call into the VM: hash, wait or notify.
-fn eliminate(steps: &[Step]) -> Vec<Option<Optimisation>> {
+/// Any thread can reach a `Class` object.
+fn eliminate(steps: &[Step], names: &Names) -> Vec<Option<Optimisation>> {
     let mut sole_user: HashMap<ObjectId, Option<ThreadId>> = HashMap::new();
     for step in steps {
         if let Act::On(thread, action, object) = step.act {
-            let user = sole_user.entry(object).or_insert(Some(thread));
+            let user = sole_user.entry(object).or_insert_with(|| (!names.is_class_object(object)).then_some(thread));
             *user = user.filter(|&user| user == thread && matches!(action, Action::Lock | Action::Unlock));
         }
     }
@@ -67,7 +73,7 @@ fn coarsen(steps: &[Step], verdicts: &mut [Option<Optimisation>]) {
     for (index, step) in steps.iter().enumerate() {
         let (thread, action, object) = match step.act {
             Act::On(thread, action, object) if verdicts[index].is_none() => (thread, action, object),
-            Act::Collect | Act::Deflate | Act::Sleep(_) => {
+            Act::Collect | Act::Deflate | Act::Sleep(_) | Act::Link { is_told: true, .. } => {
                 last_call = index;
                 continue;
             }

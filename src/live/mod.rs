@@ -1,19 +1,24 @@
 //! Lock scenarios, and the real threads that act them out on [`crate::lock`].
 
+mod actor;
 pub mod builtin;
 mod error;
+mod fold;
 pub mod jit;
+mod outcome;
 mod parser;
 mod runner;
 mod scenario;
 mod spawn;
 pub mod stress;
-mod worker;
+mod timers;
 
 #[cfg(all(test, not(loom)))]
 mod tests;
 
 pub use error::ScenarioError;
+pub use fold::{Entry, Folder, Gap};
+pub use outcome::{Outcome, Reach, Seen};
 pub use parser::{MAX_TEXT, MAX_THREADS, Parser};
-pub use runner::{Outcome, Runner};
-pub use scenario::{Act, Names, Step};
+pub use runner::Runner;
+pub use scenario::{Act, Action, Names, Step};

@@ -2,6 +2,8 @@
 
 use crate::lock::{ObjectId, ThreadId};
 
+pub(super) const CLASS_OF_CLASSES: &str = "java.lang.Class";
+
 /// What a thread does to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -9,11 +11,14 @@ pub enum Action {
     Unlock,
     Hash,
     Wait,
+    /// For at most so many milliseconds.
+    TimedWait(u64),
     Notify,
     NotifyAll,
 }
 
 impl Action {
+    /// Those that a verb alone names.
     pub const ALL: [Self; 6] = [Self::Lock, Self::Unlock, Self::Hash, Self::Wait, Self::Notify, Self::NotifyAll];
 
     pub const fn name(self) -> &'static str {
@@ -21,7 +26,7 @@ impl Action {
             Self::Lock => "lock",
             Self::Unlock => "unlock",
             Self::Hash => "hash",
-            Self::Wait => "wait",
+            Self::Wait | Self::TimedWait(_) => "wait",
             Self::Notify => "notify",
             Self::NotifyAll => "notifyall",
         }
@@ -32,7 +37,18 @@ impl Action {
 pub enum Act {
     /// Objects are made, and threads started, in the order of their numbers.
     New(ObjectId),
+    /// Makes the `Class` object of a class that is mentioned for the first time.
+    Load(ObjectId),
+    /// Comes before a class's first instance, and may hash its `Class` object. That is told only once
+    /// a line has named the object: the first to do so repeats this act, to no further effect.
+    Link {
+        class_object: ObjectId,
+        is_told: bool,
+    },
+    /// Comes before a thread's first action.
     Start(ThreadId),
+    /// A start that has a line of its own.
+    StartIdle(ThreadId),
     Exit(ThreadId),
     On(ThreadId, Action, ObjectId),
     Show(ObjectId),
@@ -48,7 +64,9 @@ impl Act {
     pub const fn name(&self) -> &'static str {
         match self {
             Self::New(_) => "new",
-            Self::Start(_) => "start",
+            Self::Load(_) => "load",
+            Self::Link { .. } => "link",
+            Self::Start(_) | Self::StartIdle(_) => "start",
             Self::Exit(_) => "exit",
             Self::On(_, action, _) => action.name(),
             Self::Show(_) => "show",
@@ -61,7 +79,7 @@ impl Act {
 
     pub const fn thread(&self) -> Option<ThreadId> {
         match *self {
-            Self::Start(thread) | Self::Exit(thread) | Self::On(thread, ..) => Some(thread),
+            Self::Start(thread) | Self::StartIdle(thread) | Self::Exit(thread) | Self::On(thread, ..) => Some(thread),
             _ => None,
         }
     }
@@ -88,8 +106,15 @@ pub struct Step {
 pub struct Names {
     pub(super) threads: Vec<String>,
     pub(super) classes: Vec<String>,
-    /// With each object's class.
-    pub(super) objects: Vec<(String, usize)>,
+    pub(super) objects: Vec<NamedObject>,
+}
+
+#[derive(Debug)]
+pub(super) struct NamedObject {
+    pub(super) name: String,
+    pub(super) class: usize,
+    /// False for a `Class` object that no line has named.
+    pub(super) is_mentioned: bool,
 }
 
 impl Names {
@@ -98,18 +123,23 @@ impl Names {
     }
 
     pub fn object(&self, object: ObjectId) -> &str {
-        &self.objects[object.0].0
+        &self.objects[object.0].name
     }
 
     pub fn class_of(&self, object: ObjectId) -> &str {
-        &self.classes[self.objects[object.0].1]
+        &self.classes[self.objects[object.0].class]
     }
 
     pub fn threads(&self) -> impl Iterator<Item = &str> {
         self.threads.iter().map(String::as_str)
     }
 
+    /// Those that the text names.
     pub fn objects(&self) -> impl Iterator<Item = &str> {
-        self.objects.iter().map(|(name, _)| name.as_str())
+        self.objects.iter().filter(|object| object.is_mentioned).map(|object| object.name.as_str())
+    }
+
+    pub(super) fn is_class_object(&self, object: ObjectId) -> bool {
+        self.class_of(object) == CLASS_OF_CLASSES
     }
 }

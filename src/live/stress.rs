@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use super::spawn::small_thread;
+use super::spawn;
 use crate::lock::{EventKind, Guard, Object, Runtime, Thread, UnsupportedVm, Wakeup};
 use crate::vm::Vm;
 
@@ -155,8 +155,13 @@ impl Arena {
             let mut started = Vec::new();
             for index in 0..self.plan.threads {
                 let (go, signal): (_, Receiver<()>) = channel();
-                let work = move || signal.recv().map_or(0, |()| self.work(index));
-                started.push((go, small_thread("stress").spawn_scoped(scope, work)?));
+                let work = move |starting| {
+                    drop(starting);
+                    signal.recv().map_or(0, |()| self.work(index))
+                };
+                let thread =
+                    spawn::start("stress", |builder, starting| builder.spawn_scoped(scope, move || work(starting)))?;
+                started.push((go, thread));
             }
             started.iter().for_each(|(go, _)| _ = go.send(()));
             let results = started.into_iter().map(|(_, thread)| thread.join());

@@ -19,9 +19,25 @@ fn spelling_that_cannot_be_misread_is_accepted() {
         "new a A\r\nt1 lock a\r\nt1 notifyAll a\r\ngc\r\n",
         "new a A\rt1 lock a\rt1 notify_all a\rgc",
         "  New\ta  A  # made\n\nt1\u{a0}LOCK a\n\nt1 notifyall a#woken\nGC ",
+        "new a A // made # here\nt1 lock a//held\nt1 notifyall a # see http://a\ngc//",
     ] {
         assert_eq!(acts(text), clean, "{text:?}");
     }
+}
+
+#[test]
+fn slashes_start_a_remark_but_not_inside_a_flag() {
+    assert_eq!(acts("/// one # two"), [Act::Remark("one # two".into())]);
+    let mut parser = Parser::default();
+    parser.read("vm 17 -Durl=http://a -XX:+UseBiasedLocking // on").unwrap();
+    assert!(parser.vm.unwrap().0.resolve().unwrap().biasing.is_some());
+}
+
+#[test]
+fn class_objects_that_no_line_names_count_towards_no_limit() {
+    let text = "new a[99999] A\nnew b B\nshow B.class";
+    assert_eq!(acts(text).len(), 100_006);
+    assert!(parse(&format!("{text}\nshow C.class")).unwrap_err().contains("the limit is 100000 objects"));
 }
 
 #[test]
@@ -37,6 +53,12 @@ fn each_mistake_is_named_with_its_line() {
         ("t1 lock", "write 'THREAD lock OBJECT'"),
         ("lock a", "write 'THREAD lock OBJECT'"),
         ("t1 exit now", "write 'THREAD exit'"),
+        ("t1 wait a 1s", "whole milliseconds"),
+        ("t1 wait a 1 2", "write 'THREAD wait OBJECT [MILLISECONDS]'"),
+        ("t1 start now", "write 'THREAD start'"),
+        ("t1 lock .class", "is not a name"),
+        ("t1 lock Object.class", "the JDK's own Object.class"),
+        ("show java.util.List.class", "the JDK's own java.util.List.class"),
         ("new b", "write 'new NAME CLASS'"),
         ("shwo a", "did you mean 'show OBJECT'?"),
         ("new a B", "a already exists"),
@@ -63,12 +85,14 @@ fn steps_and_threads_are_limited() {
 fn a_refused_line_declares_nothing() {
     let mut parser = Parser::default();
     assert!(parser.read("t1 lock a").is_err() && parser.read("new a A!").is_err());
-    assert_eq!((parser.names.threads().count(), parser.names.objects().count()), (0, 0));
+    assert!(parser.read("t! lock A.class").is_err());
+    assert_eq!((parser.names.threads().count(), parser.names.objects.len()), (0, 0));
 }
 
 /// The line and the action of each step that `by` removes.
 fn removed(text: &str, by: Optimisation) -> Vec<(usize, Action)> {
-    let removals = optimise(parse(text).unwrap()).1.into_iter();
+    let mut parser = Parser::default();
+    let removals = optimise(parser.read(text).unwrap(), &parser.names).1.into_iter();
     removals.filter(|removal| removal.by == by).map(|removal| (removal.line, removal.action)).collect()
 }
 
@@ -79,6 +103,7 @@ fn locks_are_eliminated_only_on_objects_that_do_not_escape() {
     for escape in ["t2 sync a", "t1 hash a", "t1 lock a\nt1 notify a"] {
         assert_eq!(eliminated(escape), []);
     }
+    assert_eq!(removed("t1 sync A.class", Optimisation::Elimination), []);
 }
 
 #[test]
@@ -95,7 +120,7 @@ fn blocks_are_coarsened_only_where_nobody_could_tell() {
 /// A built-in scenario with some of its words replaced.
 fn mutated_scenario() -> impl Strategy<Value = String> {
     let word = prop_oneof![
-        "(new|show|gc|sleep|vm|exit|lock|unlock|sync|hash|notify|t1|t2|a|A|#|\r|\n|)",
+        "(new|show|gc|sleep|vm|exit|lock|unlock|sync|hash|notify|wait|start|5|t1|t2|a|A|A\\.class|#|//|\r|\n|)",
         r"a\[[0-9]{0,2}(\.\.[0-9]{0,22})?\]?",
         r"-XX:[+-]?(UseBiasedLocking|LockingMode)(=[0-9])?",
         ".{0,70}",
@@ -122,12 +147,12 @@ proptest! {
             Ok(steps) => {
                 let (mut threads, mut objects) = (0, 0);
                 for step in steps {
-                    threads += usize::from(matches!(step.act, Act::Start(_)));
-                    objects += usize::from(matches!(step.act, Act::New(_)));
+                    threads += usize::from(matches!(step.act, Act::Start(_) | Act::StartIdle(_)));
+                    objects += usize::from(matches!(step.act, Act::New(_) | Act::Load(_)));
                     prop_assert!(step.act.thread().is_none_or(|thread| thread.0 < threads));
                     prop_assert!(step.act.object().is_none_or(|object| object.0 < objects));
                 }
-                prop_assert_eq!((threads, objects), (parser.names.threads().count(), parser.names.objects().count()));
+                prop_assert_eq!((threads, objects), (parser.names.threads().count(), parser.names.objects.len()));
             }
         }
     }

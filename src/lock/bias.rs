@@ -11,8 +11,8 @@ use super::class::Reach;
 use super::dispatch::Attempt;
 use super::event::{EventKind, Stopped, VoidBias};
 use super::heap::Head;
-use super::link::Link;
 use super::records::{REENTRY, Record};
+use super::runtime::Shared;
 use super::safepoint::{Operation, Stop};
 use super::sync::lock;
 use super::thread::{Thread, ThreadState};
@@ -26,7 +26,7 @@ enum Need {
 }
 
 impl Operation<'_> {
-    pub(super) fn enter_biased(&self, object: &Head, word: MarkWord, record: Link<Record>) -> Attempt {
+    pub(super) fn enter_biased(&self, object: &Head, word: MarkWord, record: &Record) -> Attempt {
         record.displaced.set(MarkWord::BIASABLE);
         let (format, prototype) = (&self.shared.format, object.class.prototype());
         // HotSpot's interpreter builds a new word from the prototype, which is how the age gets lost.
@@ -45,7 +45,7 @@ impl Operation<'_> {
         if !object.word.replace(word, new) {
             return Attempt::Retry;
         }
-        self.report(object, kind);
+        self.report(object.id, kind);
         if new.has_bias() { Attempt::Entered } else { Attempt::Retry }
     }
 
@@ -63,17 +63,17 @@ impl Operation<'_> {
             let keeps_age = void != VoidBias::RevokedClass || self.shared.vm.release.hash_keeps_age_of_revoked_bias();
             let unbiased = if keeps_age { MarkWord::NEUTRAL.with_age_of(word) } else { MarkWord::NEUTRAL };
             if object.word.replace(word, unbiased) {
-                self.report(object, EventKind::BiasDropped(void));
+                self.report(object.id, EventKind::BiasDropped(void));
             }
         }
     }
 }
 
 impl Thread {
-    /// The thread that a biased `word` protects, or why there is none.
-    fn biased_owner(&self, object: &Head, word: MarkWord) -> Result<Link<ThreadState>, VoidBias> {
+    /// The address of the thread that a biased `word` protects, or why there is none.
+    fn biased_owner(&self, object: &Head, word: MarkWord) -> Result<u64, VoidBias> {
         let (format, prototype) = (&self.shared.format, object.class.prototype());
-        match format.biased_thread(word).and_then(Link::at) {
+        match format.biased_thread(word) {
             None => Err(VoidBias::Anonymous),
             Some(_) if !prototype.has_bias() => Err(VoidBias::RevokedClass),
             Some(_) if format.epoch(word) != format.epoch(prototype) => Err(VoidBias::StaleEpoch),
@@ -89,10 +89,11 @@ impl Thread {
         let word = Some(object.word.load()).filter(|word| word.has_bias());
         let owner = word.and_then(|word| self.biased_owner(object, word).ok());
         let (Some(owner), Some(settings)) = (owner, &shared.vm.biasing) else { return };
+        let owner = shared.directory.thread_with(owner);
 
         let mut revocations = lock(&object.class.revocations);
         if revocations.decay(settings, world.now()) {
-            self.report(object, EventKind::CountDecayed);
+            self.report(object.id, EventKind::CountDecayed);
         }
         let (reach, count) = (revocations.add_one(settings, world.now()), revocations.count);
         drop(revocations);
@@ -100,9 +101,7 @@ impl Thread {
         let (stopped, stop) = match reach {
             Reach::OneObject if owner.address() == self.address() => (Stopped::Nobody, None),
             Reach::OneObject if shared.vm.release.revokes_by_handshake() => {
-                let known = world.threads.all.iter().find(|thread| thread.address() == owner.address());
-                let known = known.expect("a runtime keeps the state of every thread that it has had");
-                (Stopped::Owner, Some(Stop::new(shared, slice::from_ref(known))))
+                (Stopped::Owner, Some(Stop::new(shared, slice::from_ref(&owner))))
             }
             _ => (Stopped::Everybody, Some(shared.safepoint(&world.threads))),
         };
@@ -111,7 +110,7 @@ impl Thread {
             (Reach::BulkRevoke, Some(everybody)) => self.bulk_revoke(everybody, object, &owner, count),
             _ => {
                 let held = unbias(object, &owner);
-                self.report(object, EventKind::Revoked { count, from: owner.id(), held, stopped });
+                self.report(object.id, EventKind::Revoked { count, from: owner.id(), held, stopped });
             }
         }
     }
@@ -122,42 +121,49 @@ impl Thread {
         let prototype = format.with_epoch(MarkWord::BIASABLE, from + 1);
         let to = format.epoch(prototype);
         object.class.set_prototype(prototype);
-        self.report(object, EventKind::BulkRebias { count, from, to });
+        self.report(object.id, EventKind::BulkRebias { count, from, to });
 
-        let is_idle = owner.records.of(object).next().is_none();
+        let is_idle = owner.records.newest_of(object).is_none();
         if is_idle && need == Need::Lock && self.shared.vm.release.bulk_rebias_hands_over_its_object() {
             object.word.store(prototype.biased_to(self.address()).with_age_of(object.word.load()));
-            self.report(object, EventKind::BiasHandedOver);
+            self.report(object.id, EventKind::BiasHandedOver);
         } else {
             self.unbias_in_bulk(object, owner);
         }
-        for (held, _) in held_biased_like(everybody, object) {
+        for (held, _) in held_biased_like(&self.shared, everybody, object) {
             let word = held.word.load();
             if format.epoch(word) != to {
                 held.word.store(format.with_epoch(word, to));
-                self.report(&held, EventKind::HeldBiasRenewed);
+                self.report(held.id, EventKind::HeldBiasRenewed);
             }
         }
     }
 
     fn bulk_revoke(&self, everybody: &Stop, object: &Head, owner: &ThreadState, count: u64) {
         object.class.set_prototype(MarkWord::NEUTRAL);
-        self.report(object, EventKind::BulkRevoke { count });
+        self.report(object.id, EventKind::BulkRevoke { count });
         self.unbias_in_bulk(object, owner);
-        for (held, holder) in held_biased_like(everybody, object) {
+        for (held, holder) in held_biased_like(&self.shared, everybody, object) {
             self.unbias_in_bulk(&held, holder);
         }
     }
 
     fn unbias_in_bulk(&self, object: &Head, owner: &ThreadState) {
         let held = unbias(object, owner);
-        self.report(object, EventKind::RevokedInBulk { from: owner.id(), held });
+        self.report(object.id, EventKind::RevokedInBulk { from: owner.id(), held });
     }
 }
 
 /// The objects of the same class that are held and, when their turn comes, still biased; with their holders.
-fn held_biased_like<'a>(everybody: &'a Stop, object: &Head) -> impl Iterator<Item = (Link<Head>, &'a ThreadState)> {
-    let held = everybody.threads().flat_map(|thread| thread.records.objects().map(move |held| (held, thread)));
+fn held_biased_like<'a>(
+    shared: &Shared,
+    everybody: &'a Stop,
+    object: &Head,
+) -> impl Iterator<Item = (Arc<Head>, &'a ThreadState)> {
+    let held_by = move |thread: &'a ThreadState| {
+        thread.records.objects().into_iter().map(move |held| (shared.heads.get(held), thread))
+    };
+    let held = everybody.threads().flat_map(held_by);
     held.filter(|(held, _)| Arc::ptr_eq(&held.class, &object.class) && held.word.load().has_bias())
 }
 
@@ -165,10 +171,10 @@ fn held_biased_like<'a>(everybody: &'a Stop, object: &Head) -> impl Iterator<Ite
 /// Returns whether it holds the lock.
 fn unbias(object: &Head, owner: &ThreadState) -> bool {
     let unlocked = MarkWord::NEUTRAL.with_age_of(object.word.load());
-    let oldest = owner.records.of(object).inspect(|record| record.displaced.set(REENTRY)).last();
-    if let Some(oldest) = oldest {
-        oldest.displaced.set(unlocked);
+    let records = owner.records.of(object);
+    for (entry, record) in records.iter().enumerate() {
+        record.displaced.set(if entry == 0 { unlocked } else { REENTRY });
     }
-    object.word.store(oldest.map_or(unlocked, |oldest| oldest.as_word()));
-    oldest.is_some()
+    object.word.store(records.first().map_or(unlocked, |oldest| oldest.as_word()));
+    !records.is_empty()
 }

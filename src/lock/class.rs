@@ -41,10 +41,8 @@ pub(super) enum Reach {
 }
 
 impl Class {
-    pub(super) fn define(runtime: &Runtime) -> Self {
-        let mut world = lock(&runtime.0.world);
-        world.classes += 1;
-        let prototype = AtomicU64::new(runtime.0.format.neutral(world.classes).0);
+    pub(super) fn define(runtime: &Runtime, id: u64) -> Self {
+        let prototype = AtomicU64::new(runtime.0.format.neutral(id).0);
         let state = Arc::new(ClassState { prototype, revocations: Mutex::new(Revocations::default()) });
         Self { runtime: runtime.clone(), state }
     }

@@ -1,14 +1,12 @@
 //! `monitorenter`, `monitorexit`, `wait` and `notify`: from the state of the word to the code for it.
 //!
 //! The `try_` functions are the fast paths. The general paths start with the same ones,
-//! so that events and the models cover the code that normally runs.
+//! so that events tell of the code that normally runs.
 
 use std::time::Duration;
 
 use super::event::{EventKind, InflationCause};
 use super::heap::Head;
-use super::link::Link;
-use super::monitor::Monitor;
 use super::object::Wakeup;
 use super::queues::Waiters;
 use super::records::Record;
@@ -27,7 +25,7 @@ pub(super) enum Attempt {
 
 impl Thread {
     #[inline(always)]
-    pub(super) fn enter(&self, object: &Head) -> Link<Record> {
+    pub(super) fn enter(&self, object: &Head) -> &Record {
         let state = &*self.state;
         if state.poll.try_begin()
             && let Some(record) = state.records.spare()
@@ -44,7 +42,7 @@ impl Thread {
     ///
     /// Inlined, this would make a guard's drop glue too large to inline, which costs more than the call.
     #[inline(never)]
-    pub(super) fn exit(&self, object: &Head, hint: Link<Record>) {
+    pub(super) fn exit(&self, object: &Head, hint: &Record) {
         let state = &*self.state;
         if state.poll.try_begin() && state.records.is_top(hint, object) && self.try_exit(object, hint).is_some() {
             state.records.pop(hint);
@@ -55,7 +53,7 @@ impl Thread {
     }
 
     #[inline(always)]
-    fn try_enter(&self, object: &Head, record: Link<Record>) -> Option<EventKind> {
+    fn try_enter(&self, object: &Head, record: &Record) -> Option<EventKind> {
         let word = object.word.load();
         if word.has_bias() {
             record.displaced.set(MarkWord::BIASABLE);
@@ -78,7 +76,7 @@ impl Thread {
 
     /// The record tells how the lock was entered, which spares a look at the word.
     #[inline(always)]
-    fn try_exit(&self, object: &Head, record: Link<Record>) -> Option<EventKind> {
+    fn try_exit(&self, object: &Head, record: &Record) -> Option<EventKind> {
         let displaced = record.displaced.get();
         if displaced.has_bias() {
             Some(EventKind::BiasedExit)
@@ -87,8 +85,8 @@ impl Thread {
                 ThinLocking::Lightweight => self.state.lock_stack.try_unlock(object, displaced),
                 _ => record.try_stack_unlock(object, displaced),
             }
-        } else if let Some(monitor) = Link::<Monitor>::at(displaced.pointer()) {
-            Some(monitor.exit(self))
+        } else if displaced.is_inflated() {
+            Some(self.shared.monitors.at(displaced)?.exit(self))
         } else {
             // A stack lock's re-entry is counted nowhere, not even by a monitor that came later.
             (self.thin_locking == ThinLocking::Stack).then_some(EventKind::ThinExit { reentry: true })
@@ -96,12 +94,12 @@ impl Thread {
     }
 
     #[inline(never)]
-    fn enter_slowly(&self, object: &Head) -> Link<Record> {
+    fn enter_slowly(&self, object: &Head) -> &Record {
         let operation = self.operation();
-        let record = self.state.records.spare_or_grow();
+        let record = self.state.records.spare_or_grow(|start| self.shared.directory.add(start, &self.state));
         loop {
             if let Some(kind) = self.try_enter(object, record) {
-                self.report(object, kind);
+                self.report(object.id, kind);
                 break;
             }
             let word = object.word.load();
@@ -133,8 +131,8 @@ impl Thread {
 
 impl Operation<'_> {
     /// Whichever guard was dropped, the newest record goes: the oldest may hold the displaced word.
-    fn exit_newest(&self, object: &Head) {
-        let record = self.state.records.of(object).next().expect("a thread has a record for each of its guards");
+    pub(super) fn exit_newest(&self, object: &Head) {
+        let record = self.state.records.newest_of(object).expect("a thread has a record for each of its guards");
         // Only the lock stack cares whether other objects were locked later.
         let lightweight = self.thin_locking == ThinLocking::Lightweight;
         let is_simple = !lightweight || self.state.records.is_top(record, object);
@@ -143,13 +141,13 @@ impl Operation<'_> {
             // A stack lock gets here only once another thread has begun to inflate it.
             thin_exit.unwrap_or_else(|| self.inflate(object, InflationCause::Reentry).exit(self))
         });
-        self.report(object, kind);
+        self.report(object.id, kind);
         self.state.records.remove(record);
     }
 
     pub(super) fn exit_all(&self) {
-        while let Some(object) = self.state.records.objects().next() {
-            self.exit_newest(&object);
+        for object in self.state.records.objects() {
+            self.exit_newest(&self.shared.heads.get(object));
         }
     }
 
@@ -165,7 +163,7 @@ impl Operation<'_> {
         let word = object.word.load();
         // Waiting inflates, so a lock without a monitor has no waiter.
         if !(word.is_inflated() && self.claimed_monitor(object, word).notify(self, waiters)) {
-            self.report(object, EventKind::NobodyNotified);
+            self.report(object.id, EventKind::NobodyNotified);
         }
     }
 }

@@ -77,6 +77,8 @@ pub enum EventKind {
     Woke { next: ThreadId },
     /// The thread has released the monitor, and sleeps in its wait set.
     Waiting,
+    /// The time of the thread's wait was up before a notification came, so it competes for the lock.
+    TimedOut,
     /// The thread moved `waiter` from the wait set to the queue.
     Notified { waiter: ThreadId },
     /// A notification found no waiter.

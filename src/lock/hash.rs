@@ -11,7 +11,7 @@ impl Operation<'_> {
         self.remove_bias(object);
         loop {
             if let Some((hash, new)) = self.try_hash(object, object.word.load()) {
-                self.report(object, EventKind::Hashed { new });
+                self.report(object.id, EventKind::Hashed { new });
                 return hash;
             }
         }

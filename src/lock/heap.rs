@@ -1,14 +1,14 @@
 //! Mark words: where they live, how they age, and when they are freed.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::{Arc, Weak};
 
 use super::class::ClassState;
 use super::event::ObjectId;
 use super::runtime::Shared;
 use super::safepoint::Stop;
-use super::sync::AtomicU64;
+use super::sync::{AtomicU64, Lookup};
 use super::thread::Threads;
 use crate::mark::MarkWord;
 
@@ -46,11 +46,22 @@ pub(super) struct Head {
     pub(super) id: ObjectId,
 }
 
+/// Every header, in the order of their ids, by which records, lock stacks and monitors name them.
+#[derive(Default)]
+pub(super) struct Heads(Lookup<Vec<Arc<Head>>>);
+
+impl Heads {
+    /// For an object that is held or has a monitor.
+    pub(super) fn get(&self, object: ObjectId) -> Arc<Head> {
+        let found = self.0.with(|all| all.binary_search_by_key(&object, |head| head.id).map(|at| Arc::clone(&all[at])));
+        found.expect("a header is kept while anything names it")
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Heap {
-    young: Vec<Arc<Head>>,
-    /// Those that a collection found at the greatest age. They age no more, even if the age is lost.
-    tenured: Vec<Arc<Head>>,
+    /// All but those that a collection found at the greatest age. They age no more, even if the age is lost.
+    young: Vec<Weak<Head>>,
     allocated: usize,
     until_sweep: usize,
 }
@@ -59,11 +70,12 @@ impl Heap {
     pub(super) fn allocate(&mut self, shared: &Shared, threads: &Threads, class: &Arc<ClassState>) -> Arc<Head> {
         if self.until_sweep == 0 {
             self.sweep(shared, threads);
-            self.until_sweep = SWEEP_INTERVAL.max(self.young.len() + self.tenured.len());
+            self.until_sweep = SWEEP_INTERVAL.max(shared.heads.0.with(|all| all.len()));
         }
         let word = AtomicWord::new(class.prototype());
         let head = Arc::new(Head { word, class: Arc::clone(class), id: ObjectId(self.allocated) });
-        self.young.push(Arc::clone(&head));
+        shared.heads.0.with(|all| all.push(Arc::clone(&head)));
+        self.young.push(Arc::downgrade(&head));
         self.allocated += 1;
         self.until_sweep -= 1;
         head
@@ -72,20 +84,20 @@ impl Heap {
     /// Frees the headers of dropped objects, and their monitors. No living object can tell.
     fn sweep(&mut self, shared: &Shared, threads: &Threads) {
         let is_dropped = |head: &Arc<Head>| Arc::strong_count(head) == 1;
-        if !self.young.iter().chain(&self.tenured).any(is_dropped) {
+        if !shared.heads.0.with(|all| all.iter().any(is_dropped)) {
             return;
         }
         let stop = Stop::new(shared, &threads.all);
-        let held: HashSet<_> = stop.threads().flat_map(|thread| thread.records.objects()).map(|head| head.id).collect();
+        let held: HashSet<_> = stop.threads().flat_map(|thread| thread.records.objects()).collect();
         let is_garbage = |head: &mut Arc<Head>| is_dropped(head) && !held.contains(&head.id);
-        let garbage: Vec<_> =
-            self.young.extract_if(.., is_garbage).chain(self.tenured.extract_if(.., is_garbage)).collect();
-        let ids: HashSet<_> = garbage.iter().map(|head| head.id).collect();
-        shared.monitors.remove(&stop, |monitor| ids.contains(&monitor.object.id));
+        let garbage: HashSet<_> =
+            shared.heads.0.with(|all| all.extract_if(.., is_garbage).map(|head| head.id).collect());
+        shared.monitors.remove(&stop, |monitor| garbage.contains(&monitor.object.get()));
+        self.young.retain(|head| head.strong_count() > 0);
     }
 
     pub(super) fn age(&mut self, shared: &Shared, _everybody: &Stop) {
-        self.tenured.extend(self.young.extract_if(.., |head| !grow_older(shared, head)));
+        self.young.retain(|head| head.upgrade().is_some_and(|head| grow_older(shared, &head)));
     }
 }
 
@@ -93,7 +105,8 @@ impl Heap {
 fn grow_older(shared: &Shared, head: &Head) -> bool {
     let word = head.word.load();
     let age_in = |place: &AtomicWord| place.load().older().map(|older| place.store(older)).is_some();
-    if let Some(record) = shared.stack_lock_record(word) {
+    if let Some(held) = shared.stack_lock(word) {
+        let record = held.record();
         let older = record.displaced.get().older();
         older.map(|older| record.displaced.set(older)).is_some()
     } else if word.is_inflated() && !shared.vm.monitor_table {

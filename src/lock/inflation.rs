@@ -1,13 +1,11 @@
 //! Giving an object a monitor, finding it again, and taking it away.
 
-use std::sync::Arc;
-
 use hashbrown::HashTable;
 
-use super::event::{Event, EventKind, InflationCause};
+use super::event::{Event, EventKind, InflationCause, ObjectId};
 use super::heap::Head;
-use super::link::Link;
 use super::monitor::{Monitor, Owner};
+use super::pool::Pool;
 use super::runtime::Shared;
 use super::safepoint::{Operation, Stop};
 use super::sync::{Cell, Mutex, lock};
@@ -15,52 +13,91 @@ use super::thread::Thread;
 use crate::mark::MarkWord;
 
 const CACHE_SIZE: usize = 8;
+/// How many a runtime starts with. Each costs a model time.
+const FIRST_MONITORS: usize = if cfg!(loom) { 1 } else { 16 };
+/// What an empty entry of a cache holds: a word that points to no monitor.
+const UNKNOWN: MarkWord = MarkWord::pointing_to_monitor(0);
 
 /// Owns every monitor. Where the word has no room for a pointer, it is also how a monitor is found.
 ///
 /// A word becomes inflated only under this mutex, so taking it is how a thread waits for an inflation.
-pub(super) struct MonitorTable(Mutex<HashTable<Arc<Monitor>>>);
+pub(super) struct MonitorTable {
+    pool: Pool<Monitor, FIRST_MONITORS>,
+    uses: Mutex<Uses>,
+}
 
-/// The monitors that a thread last found in the table.
-pub(super) struct MonitorCache([Cell<Option<Link<Monitor>>>; CACHE_SIZE]);
+/// What each monitor is used for. A monitor goes by its index in the pool.
+struct Uses {
+    assigned: HashTable<Assignment>,
+    vacant: Vec<usize>,
+}
+
+struct Assignment {
+    /// The hash in the table.
+    key: u64,
+    object: ObjectId,
+    monitor: usize,
+}
+
+/// The monitors that a thread last found in the table, as words that point to them.
+pub(super) struct MonitorCache([Cell<MarkWord>; CACHE_SIZE]);
 
 impl MonitorCache {
     pub(super) fn new() -> Self {
-        Self(std::array::from_fn(|_| Cell::new(None)))
+        Self(std::array::from_fn(|_| Cell::new(UNKNOWN)))
     }
 
     #[inline]
-    fn entry(&self, object: &Head) -> &Cell<Option<Link<Monitor>>> {
+    fn entry(&self, object: &Head) -> &Cell<MarkWord> {
         &self.0[object.id.0 % CACHE_SIZE]
     }
 }
 
 impl MonitorTable {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(HashTable::new()))
+        let uses = Uses { assigned: HashTable::new(), vacant: (0..FIRST_MONITORS).rev().collect() };
+        Self { pool: Pool::new(|_| Monitor::vacant()), uses: Mutex::new(uses) }
     }
 
-    /// Frees the monitors that `is_unwanted` picks.
+    /// The monitor that `word` points to.
+    #[inline]
+    pub(super) fn at(&self, word: MarkWord) -> Option<&Monitor> {
+        self.pool.at(word.pointer())
+    }
+
+    /// Makes the monitors that `is_unwanted` picks vacant. They must be idle.
     pub(super) fn remove(&self, everybody: &Stop, mut is_unwanted: impl FnMut(&Monitor) -> bool) {
-        everybody.threads().flat_map(|thread| &thread.monitors.0).for_each(|entry| entry.set(None));
-        let mut table = lock(&self.0);
-        table.retain(|monitor| !is_unwanted(monitor));
+        everybody.threads().flat_map(|thread| &thread.monitors.0).for_each(|entry| entry.set(UNKNOWN));
+        let Uses { assigned, vacant } = &mut *lock(&self.uses);
+        vacant.extend(assigned.extract_if(|entry| is_unwanted(self.get(entry.monitor))).map(|entry| entry.monitor));
         // Each deflation walks the whole table, however empty.
-        let room = 2 * table.len();
-        table.shrink_to(room, |monitor| monitor.key);
+        assigned.shrink_to(2 * assigned.len(), |entry| entry.key);
+    }
+
+    fn take_vacant(&self, uses: &mut Uses) -> usize {
+        uses.vacant.pop().unwrap_or_else(|| {
+            let first = self.pool.len();
+            let added = self.pool.grow(|_| Monitor::vacant()).len();
+            uses.vacant.extend((first + 1..first + added).rev());
+            first
+        })
+    }
+
+    fn get(&self, index: usize) -> &Monitor {
+        self.pool.get(index).expect("the table names only the pool's monitors")
     }
 }
 
 impl Shared {
     /// The monitor of an object whose `word` is inflated.
     #[inline]
-    pub(super) fn monitor_of(&self, object: &Head, word: MarkWord) -> Link<Monitor> {
+    pub(super) fn monitor_of(&self, object: &Head, word: MarkWord) -> &Monitor {
         let monitor = if self.vm.monitor_table {
-            let table = lock(&self.monitors.0);
-            let found = table.find(self.table_key(object, word), |monitor| monitor.object == Link::to(object));
-            found.map(|monitor| Link::to(&**monitor))
+            let uses = lock(&self.monitors.uses);
+            let found = uses.assigned.find(self.table_key(object, word), |entry| entry.object == object.id);
+            found.map(|entry| self.monitors.get(entry.monitor))
         } else {
-            Link::at(word.pointer())
+            self.monitors.at(word)
         };
         monitor.expect("an inflated object has a monitor")
     }
@@ -76,7 +113,7 @@ impl Shared {
         self.monitors.remove(everybody, |monitor| {
             let idle = monitor.is_idle();
             if idle {
-                let object = &monitor.object;
+                let object = self.heads.get(monitor.object.get());
                 let contents = if self.vm.monitor_table { &object.word } else { &monitor.displaced };
                 object.word.store(contents.load().unlocked());
                 self.report(Event { thread: None, object: Some(object.id), kind: EventKind::Deflated });
@@ -89,13 +126,14 @@ impl Shared {
 impl Thread {
     /// The object's monitor, if it has one that can be found without the table. For use in an operation.
     #[inline]
-    pub(super) fn known_monitor(&self, object: &Head, word: MarkWord) -> Option<Link<Monitor>> {
+    pub(super) fn known_monitor(&self, object: &Head, word: MarkWord) -> Option<&Monitor> {
         match word.is_inflated() {
             false => None,
             true if self.shared.vm.monitor_table => {
-                self.state.monitors.entry(object).get().filter(|monitor| monitor.object == Link::to(object))
+                let cached = self.shared.monitors.at(self.state.monitors.entry(object).get());
+                cached.filter(|monitor| monitor.object.get() == object.id)
             }
-            true => Link::at(word.pointer()),
+            true => self.shared.monitors.at(word),
         }
     }
 }
@@ -103,17 +141,17 @@ impl Thread {
 impl Operation<'_> {
     /// The monitor of an object that has no bias, made now if need be.
     #[inline]
-    pub(super) fn inflate(&self, object: &Head, cause: InflationCause) -> Link<Monitor> {
+    pub(super) fn inflate(&self, object: &Head, cause: InflationCause) -> &Monitor {
         let word = object.word.load();
         self.claimed_monitor(object, if word.is_inflated() { word } else { self.install_monitor(object, cause) })
     }
 
     /// The monitor of an inflated `word`, after moving this thread's lock stack entries for it there.
     #[inline]
-    pub(super) fn claimed_monitor(&self, object: &Head, word: MarkWord) -> Link<Monitor> {
+    pub(super) fn claimed_monitor(&self, object: &Head, word: MarkWord) -> &Monitor {
         let monitor = self.known_monitor(object, word).unwrap_or_else(|| {
             let found = self.shared.monitor_of(object, word);
-            self.state.monitors.entry(object).set(Some(found));
+            self.state.monitors.entry(object).set(found.as_word());
             found
         });
         if let Some(recursions) = self.state.lock_stack.remove(object).checked_sub(1) {
@@ -129,26 +167,32 @@ impl Operation<'_> {
         if shared.vm.monitor_table {
             self.hash_for_table(object);
         }
-        let mut table = lock(&shared.monitors.0);
+        let mut uses = lock(&shared.monitors.uses);
         loop {
             let word = object.word.load();
             if word.is_inflated() {
                 return word;
             }
-            let (expected, displaced, owner) = match shared.stack_lock_record(word) {
+            let (expected, displaced, owner) = match shared.stack_lock(word) {
                 // Until the word has changed, the owner may unlock and use the record for something else.
                 Some(_) if !object.word.replace(word, MarkWord::INFLATING) => continue,
-                Some(record) => (MarkWord::INFLATING, record.displaced.get(), Owner::Thread(record.thread)),
+                Some(held) => {
+                    (MarkWord::INFLATING, held.record().displaced.get(), Owner::Thread(held.thread.address()))
+                }
                 None if word.is_thin() => (word, word.unlocked(), Owner::Anonymous),
                 None => (word, word, Owner::Nobody),
             };
-            let monitor = Arc::new(Monitor::new(object, shared.table_key(object, word), displaced, owner));
+            let index = shared.monitors.take_vacant(&mut uses);
+            let monitor = shared.monitors.get(index);
+            monitor.assign(object.id, displaced, owner);
             let inflated = if shared.vm.monitor_table { word.inflated() } else { monitor.as_word() };
             if object.word.replace(expected, inflated) {
-                table.insert_unique(monitor.key, monitor, |monitor| monitor.key);
-                self.report(object, EventKind::Inflated(cause));
+                let entry = Assignment { key: shared.table_key(object, word), object: object.id, monitor: index };
+                uses.assigned.insert_unique(entry.key, entry, |entry| entry.key);
+                self.report(object.id, EventKind::Inflated(cause));
                 return inflated;
             }
+            uses.vacant.push(index);
         }
     }
 }

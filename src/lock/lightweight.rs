@@ -4,9 +4,8 @@
 //! The entries stay on the lock stack until the owner next deals with the monitor, and claims it.
 
 use super::dispatch::Attempt;
-use super::event::{EventKind, InflationCause};
+use super::event::{EventKind, InflationCause, ObjectId};
 use super::heap::Head;
-use super::link::Link;
 use super::records::{REENTRY, Record};
 use super::safepoint::Operation;
 use super::sync::Cell;
@@ -18,20 +17,20 @@ const CAPACITY: usize = 8;
 /// The entries of one object are always next to each other.
 pub(super) struct LockStack {
     len: Cell<usize>,
-    entries: [Cell<Option<Link<Head>>>; CAPACITY],
+    entries: [Cell<ObjectId>; CAPACITY],
 }
 
 impl LockStack {
     pub(super) fn new() -> Self {
-        Self { len: Cell::new(0), entries: std::array::from_fn(|_| Cell::new(None)) }
+        Self { len: Cell::new(0), entries: std::array::from_fn(|_| Cell::new(ObjectId(0))) }
     }
 
     #[inline]
-    pub(super) fn try_lock(&self, object: &Head, unlocked: MarkWord, record: Link<Record>) -> bool {
+    pub(super) fn try_lock(&self, object: &Head, unlocked: MarkWord, record: &Record) -> bool {
         record.displaced.set(unlocked);
         let len = self.len.get();
         let Some(entry) = self.entries.get(len) else { return false };
-        entry.set(Some(Link::to(object)));
+        entry.set(object.id);
         let locked = object.word.replace(unlocked, unlocked.thin());
         if locked {
             self.len.set(len + 1);
@@ -58,29 +57,29 @@ impl LockStack {
     #[inline]
     fn has_at_depth(&self, depth: usize, object: &Head) -> bool {
         let entry = self.entries.get(self.len.get().wrapping_sub(depth + 1));
-        entry.is_some_and(|entry| entry.get() == Some(Link::to(object)))
+        entry.is_some_and(|entry| entry.get() == object.id)
     }
 
     #[inline]
     fn push(&self, object: &Head) {
-        self.entries[self.len.get()].set(Some(Link::to(object)));
+        self.entries[self.len.get()].set(object.id);
         self.len.set(self.len.get() + 1);
     }
 
     /// Oldest first.
-    pub(super) fn objects(&self) -> impl Iterator<Item = Link<Head>> {
-        self.entries[..self.len.get()].iter().filter_map(Cell::get)
+    pub(super) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.entries[..self.len.get()].iter().map(Cell::get)
     }
 
     pub(super) fn count(&self, object: &Head) -> usize {
-        self.objects().filter(|&entry| entry == Link::to(object)).count()
+        self.objects().filter(|&entry| entry == object.id).count()
     }
 
     /// Removes every entry of `object`, and returns their number.
     pub(super) fn remove(&self, object: &Head) -> usize {
         let mut kept = 0;
-        for entry in self.objects().filter(|&entry| entry != Link::to(object)) {
-            self.entries[kept].set(Some(entry));
+        for entry in self.objects().filter(|&entry| entry != object.id) {
+            self.entries[kept].set(entry);
             kept += 1;
         }
         self.len.replace(kept) - kept
@@ -88,7 +87,7 @@ impl LockStack {
 }
 
 impl Operation<'_> {
-    pub(super) fn enter_lightweight(&self, object: &Head, word: MarkWord, record: Link<Record>) -> Attempt {
+    pub(super) fn enter_lightweight(&self, object: &Head, word: MarkWord, record: &Record) -> Attempt {
         let (stack, release) = (&self.state.lock_stack, self.shared.vm.release);
         if stack.is_full() {
             match release.lock_stack_overflow() {
@@ -118,7 +117,7 @@ impl Operation<'_> {
         } else if release.lock_stack_takes_reentries() && stack.has_at_depth(0, object) {
             stack.push(object);
             record.displaced.set(REENTRY);
-            self.report(object, EventKind::ThinEnter { reentry: true });
+            self.report(object.id, EventKind::ThinEnter { reentry: true });
             Attempt::Entered
         } else if stack.count(object) > 0 {
             Attempt::UseMonitor(InflationCause::Reentry)
@@ -148,13 +147,14 @@ impl Operation<'_> {
 
     fn inflate_oldest(&self) {
         if let Some(oldest) = self.state.lock_stack.objects().next() {
-            self.inflate(&oldest, InflationCause::LockStackFull);
+            self.inflate(&self.shared.heads.get(oldest), InflationCause::LockStackFull);
         }
     }
 
     /// Frees the entries of the locks that other threads have inflated.
     pub(super) fn claim_inflated_entries(&self) {
-        while let Some(object) = self.state.lock_stack.objects().find(|object| object.word.load().is_inflated()) {
+        let held = || self.state.lock_stack.objects().map(|object| self.shared.heads.get(object));
+        while let Some(object) = held().find(|object| object.word.load().is_inflated()) {
             self.claimed_monitor(&object, object.word.load());
         }
     }

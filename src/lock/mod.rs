@@ -42,6 +42,10 @@
 //! lock away while the data is borrowed. Guards may be dropped in any order, and a panic unlocks
 //! without poisoning. The lock of a leaked guard stays held until its [`Thread`] is dropped.
 //!
+//! The only `unsafe` that bears on memory is the claim that an [`Object`] may be shared, which holds if
+//! the lock excludes. The addresses in a word are real, but none is followed as a pointer: each is
+//! looked up, with a check, in storage that the runtime owns.
+//!
 //! # The word
 //!
 //! ```text
@@ -57,6 +61,7 @@
 
 mod barrier;
 mod bias;
+mod cell;
 mod class;
 mod dispatch;
 mod event;
@@ -64,10 +69,10 @@ mod hash;
 mod heap;
 mod inflation;
 mod lightweight;
-mod link;
 mod monitor;
 mod object;
 mod parker;
+mod pool;
 mod queues;
 mod records;
 mod runtime;
@@ -87,4 +92,5 @@ pub use event::{Biasability, Event, EventKind, InflationCause, ObjectId, Stopped
 pub use object::{Guard, MonitorError, Object, Wakeup};
 pub use runtime::{Runtime, RuntimeBuilder, UnsupportedVm};
 pub use snapshot::{ClassSnapshot, MonitorSnapshot, RecordSnapshot, Snapshot};
+pub(crate) use thread::Alarm;
 pub use thread::Thread;

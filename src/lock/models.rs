@@ -1,7 +1,8 @@
 //! loom runs the real lock through every interleaving of these races. `scripts/loom` runs them.
 //!
 //! The guarded data is a loom cell, as is all that a thread keeps for itself. So besides a failed
-//! assertion or a deadlock, any access that no lock or stop has ordered fails a model.
+//! assertion or a deadlock, any access that no lock or stop has ordered fails a model. The barrier
+//! is the symmetric one and events are off, so each lock and unlock tries its fast path first.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -140,6 +141,21 @@ fn deflation_against_entry() {
         stage.add_one(me);
         rival();
         stage.expect_free_with(me, 2);
+    });
+}
+
+#[test]
+fn reuse_of_a_monitor_against_entry() {
+    model(&["21", "25 -XX:+UseCompactObjectHeaders"], 2, |stage, me| {
+        let next = Stage { object: Arc::new(stage.runtime.class().object(Cell::new(0))), ..stage.clone() };
+        stage.inflate(me);
+        let rival = stage.rival(|stage, me| (stage.add_one(me), stage.add_one(me)));
+        stage.runtime.deflate();
+        next.inflate(me);
+        stage.add_one(me);
+        rival();
+        stage.expect_free_with(me, 3);
+        next.expect_free_with(me, 0);
     });
 }
 

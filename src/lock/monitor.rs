@@ -12,14 +12,15 @@
 //! and that owner's release is one atomic step that reads both flags. A release hands nothing over:
 //! the woken thread competes with any newcomer.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
-use super::event::EventKind;
-use super::heap::{AtomicWord, Head};
-use super::link::Link;
+use super::event::{EventKind, ObjectId};
+use super::heap::AtomicWord;
 use super::object::Wakeup;
+use super::pool::address_of;
 use super::queues::{Queues, Waiters};
 use super::safepoint::Operation;
 use super::sync::{AtomicU64, Cell, Mutex, lock};
@@ -45,41 +46,49 @@ pub(super) enum Owner {
     Thread(u64),
 }
 
+/// On cache lines of its own, as its neighbours in the pool serve other locks.
+#[repr(align(128))]
 pub(super) struct Monitor {
-    pub(super) object: Link<Head>,
-    /// Its hash in the monitor table.
-    pub(super) key: u64,
+    /// Out of date on a vacant monitor.
+    pub(super) object: Cell<ObjectId>,
     /// The object's word, where that has become a pointer.
     pub(super) displaced: AtomicWord,
     state: AtomicU64,
     pub(super) recursions: Cell<usize>,
     /// Grows when spinning pays off on this monitor, and shrinks when it does not.
     spin_rounds: AtomicU32,
-    pub(super) queues: Mutex<Queues<Link<ThreadState>>>,
+    pub(super) queues: Mutex<Queues<Arc<ThreadState>>>,
 }
 
 impl Monitor {
-    pub(super) fn new(object: &Head, key: u64, displaced: MarkWord, owner: Owner) -> Self {
+    pub(super) fn vacant() -> Self {
+        Self {
+            object: Cell::new(ObjectId(0)),
+            displaced: AtomicWord::new(MarkWord::NEUTRAL),
+            state: AtomicU64::new(0),
+            recursions: Cell::new(0),
+            spin_rounds: AtomicU32::new(0),
+            queues: Mutex::new(Queues::new()),
+        }
+    }
+
+    /// Readies a vacant monitor, before any word points to it.
+    pub(super) fn assign(&self, object: ObjectId, displaced: MarkWord, owner: Owner) {
         let state = match owner {
             Owner::Nobody => 0,
             Owner::Anonymous => ANONYMOUS,
             Owner::Thread(address) => address,
         };
-        Self {
-            object: Link::to(object),
-            key,
-            displaced: AtomicWord::new(displaced),
-            state: AtomicU64::new(state),
-            recursions: Cell::new(0),
-            spin_rounds: AtomicU32::new(*SPIN_ROUNDS.end()),
-            queues: Mutex::new(Queues::new()),
-        }
+        self.object.set(object);
+        self.displaced.store(displaced);
+        self.state.store(state, Relaxed);
+        self.spin_rounds.store(*SPIN_ROUNDS.end(), Relaxed);
     }
 
     /// A word that points here.
     #[inline]
     pub(super) fn as_word(&self) -> MarkWord {
-        MarkWord::pointing_to_monitor(Link::to(self).address())
+        MarkWord::pointing_to_monitor(address_of(self))
     }
 
     #[inline]
@@ -112,7 +121,7 @@ impl Monitor {
                 self.contend(thread);
             }
         }
-        thread.report(&self.object, EventKind::MonitorEnter { recursions: self.recursions.get() });
+        thread.report(self.object.get(), EventKind::MonitorEnter { recursions: self.recursions.get() });
     }
 
     /// For the owner, in an operation.
@@ -129,12 +138,12 @@ impl Monitor {
     pub(super) fn wait(&self, thread: &Operation, timeout: Option<Duration>) -> Wakeup {
         let recursions = self.recursions.replace(0);
         // Joining the wait set before the release is what keeps the next owner's notification from being lost.
-        lock(&self.queues).waiting.push_back(Link::to(&thread.state));
+        lock(&self.queues).waiting.push_back(Arc::clone(&thread.state));
         self.release(thread);
-        thread.report(&self.object, EventKind::Waiting);
+        thread.report(self.object.get(), EventKind::Waiting);
         let wakeup = thread.outside(|thread| self.sleep_until_notified(thread, timeout));
         self.recursions.set(recursions);
-        thread.report(&self.object, EventKind::MonitorEnter { recursions });
+        thread.report(self.object.get(), EventKind::MonitorEnter { recursions });
         wakeup
     }
 
@@ -144,7 +153,7 @@ impl Monitor {
         let had_waiter = !queues.waiting.is_empty();
         while let Some(waiter) = queues.notify_next(waiters, thread.shared.vm.release.wake_order()) {
             self.state.fetch_or(QUEUED, Relaxed);
-            thread.report(&self.object, EventKind::Notified { waiter: waiter.id() });
+            thread.report(self.object.get(), EventKind::Notified { waiter: waiter.id() });
             if waiters == Waiters::Oldest {
                 break;
             }
@@ -179,7 +188,7 @@ impl Monitor {
         });
         let adapted = if won { rounds + 2 } else { rounds - 1 };
         self.spin_rounds.store(adapted.clamp(*SPIN_ROUNDS.start(), *SPIN_ROUNDS.end()), Relaxed);
-        thread.report(&self.object, EventKind::Spun { won });
+        thread.report(self.object.get(), EventKind::Spun { won });
         won
     }
 
@@ -189,15 +198,15 @@ impl Monitor {
             |state| Some(if state & OWNER == 0 { state | thread.address() } else { state & !cleared | QUEUED });
         let acquired = self.state.fetch_update(Acquire, Relaxed, change).is_ok_and(|before| before & OWNER == 0);
         if !acquired {
-            thread.report(&self.object, EventKind::Parked);
+            thread.report(self.object.get(), EventKind::Parked);
         }
         acquired
     }
 
-    fn acquire_or_join(&self, thread: &Thread, queues: &mut Queues<Link<ThreadState>>) -> bool {
+    fn acquire_or_join(&self, thread: &Thread, queues: &mut Queues<Arc<ThreadState>>) -> bool {
         let acquired = self.acquire_or_flag(thread, 0);
         if !acquired {
-            queues.arrive(Link::to(&thread.state), thread.shared.vm.release.wake_order());
+            queues.arrive(Arc::clone(&thread.state), thread.shared.vm.release.wake_order());
         }
         acquired
     }
@@ -221,7 +230,8 @@ impl Monitor {
         if let Some(timeout) = timeout {
             thread.state.parker.doze(timeout);
             let mut queues = lock(&self.queues);
-            if queues.stop_waiting(Link::to(&thread.state)) {
+            if queues.stop_waiting(&thread.state) {
+                thread.report(self.object.get(), EventKind::TimedOut);
                 wakeup = Wakeup::TimedOut;
                 if self.acquire_or_join(thread, &mut queues) {
                     return wakeup;
@@ -246,7 +256,7 @@ impl Monitor {
         if self.state.compare_exchange(QUEUED, QUEUED | AWAKE, Relaxed, Relaxed).is_ok()
             && let Some(next) = queues.successor()
         {
-            thread.report(&self.object, EventKind::Woke { next: next.id() });
+            thread.report(self.object.get(), EventKind::Woke { next: next.id() });
             drop(queues);
             next.parker.unpark();
         }

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use super::event::ObjectId;
 use super::heap::Head;
-use super::link::Link;
 use super::queues::Waiters;
 use super::records::Record;
 use super::runtime::Shared;
@@ -91,7 +90,7 @@ impl<T> Object<T> {
     /// `Thread.holdsLock`, except that it leaves a bias alone.
     pub fn is_held_by(&self, thread: &Thread) -> bool {
         let head = self.head_for(thread);
-        thread.operation().state.records.of(head).next().is_some()
+        thread.operation().state.records.newest_of(head).is_some()
     }
 
     /// `System.identityHashCode`: 31 bits, never 0 and never changing. Taking it ends a bias.
@@ -141,6 +140,18 @@ impl<T> Object<T> {
     }
 }
 
+/// For a caller that keeps its own count of entries. With no data there is no borrow to outlive the lock.
+impl Object<()> {
+    pub(crate) fn enter(&self, thread: &Thread) {
+        thread.enter(self.head_for(thread));
+    }
+
+    /// Undoes an [`Self::enter`].
+    pub(crate) fn exit(&self, thread: &Thread) {
+        thread.operation().exit_newest(self.head_for(thread));
+    }
+}
+
 impl<T> fmt::Debug for Object<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Object").field("id", &self.id().0).field("header", &self.header()).finish_non_exhaustive()
@@ -170,7 +181,7 @@ pub struct Guard<'a, T> {
     object: &'a Object<T>,
     thread: &'a Thread,
     /// Only a hint: after guards were dropped out of order, it may be spare or serve another object.
-    record: Link<Record>,
+    record: &'a Record,
 }
 
 impl<T> Guard<'_, T> {

@@ -20,7 +20,7 @@ pub(super) struct Queues<T> {
     pub(super) waiting: VecDeque<T>,
 }
 
-impl<T: Copy + PartialEq> Queues<T> {
+impl<T: Clone + PartialEq> Queues<T> {
     pub(super) fn new() -> Self {
         Self { contention: VecDeque::new(), entry: VecDeque::new(), waiting: VecDeque::new() }
     }
@@ -42,23 +42,23 @@ impl<T: Copy + PartialEq> Queues<T> {
         if self.entry.is_empty() {
             std::mem::swap(&mut self.entry, &mut self.contention);
         }
-        self.entry.front().copied()
+        self.entry.front().cloned()
     }
 
     /// Makes the oldest waiter a contender.
     pub(super) fn notify_next(&mut self, waiters: Waiters, order: WakeOrder) -> Option<T> {
         let waiter = self.waiting.pop_front()?;
         if self.entry.is_empty() && !(order == WakeOrder::LastFirst && waiters == Waiters::All) {
-            self.entry.push_back(waiter);
+            self.entry.push_back(waiter.clone());
         } else {
-            self.arrive(waiter, order);
+            self.arrive(waiter.clone(), order);
         }
         Some(waiter)
     }
 
     /// Fails if `thread` has been notified.
-    pub(super) fn stop_waiting(&mut self, thread: T) -> bool {
-        let place = self.waiting.iter().position(|&waiter| waiter == thread);
+    pub(super) fn stop_waiting(&mut self, thread: &T) -> bool {
+        let place = self.waiting.iter().position(|waiter| waiter == thread);
         place.and_then(|place| self.waiting.remove(place)).is_some()
     }
 }

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use super::barrier::Barrier;
 use super::class::Class;
-use super::event::{Event, EventKind};
-use super::heap::Heap;
+use super::event::{Event, EventKind, ThreadId};
+use super::heap::{Heads, Heap};
 use super::inflation::MonitorTable;
 use super::safepoint::Stop;
 use super::sync::{Mutex, lock};
-use super::thread::{Thread, Threads};
+use super::thread::{Directory, Thread, Threads};
 use crate::mark::MarkFormat;
-use crate::vm::{Bits, ThinLocking, Vm};
+use crate::vm::{Bits, Vm};
 
 /// Runs inside the lock's own critical sections, so it must not panic or use the runtime.
 type Listener = Box<dyn Fn(Event) + Send + Sync>;
@@ -26,8 +26,6 @@ type Listener = Box<dyn Fn(Event) + Send + Sync>;
 pub enum UnsupportedVm {
     #[error("a 32-bit VM cannot be run: its mark word has no room for this process's addresses; name a 64-bit one")]
     NarrowWord,
-    #[error("no VM combines these locking settings: biasing needs stack locks, and the monitor table lightweight ones")]
-    Contradictory,
 }
 
 /// The settings and the shared state of a set of locks. Clones refer to the same runtime.
@@ -51,6 +49,8 @@ pub(super) struct Shared {
     /// Never taken during an operation: its holder may be waiting for that operation to end.
     pub(super) world: Mutex<World>,
     pub(super) monitors: MonitorTable,
+    pub(super) heads: Heads,
+    pub(super) directory: Directory,
 }
 
 /// What changes rarely.
@@ -93,12 +93,6 @@ impl RuntimeBuilder {
         if vm.bits != Bits::B64 {
             return Err(UnsupportedVm::NarrowWord);
         }
-        if (vm.biasing.is_some() && vm.thin_locking != ThinLocking::Stack)
-            || (vm.monitor_table && vm.thin_locking != ThinLocking::Lightweight)
-            || (vm.compact_headers && !vm.monitor_table)
-        {
-            return Err(UnsupportedVm::Contradictory);
-        }
         let world = World {
             threads: Threads::default(),
             heap: Heap::default(),
@@ -114,6 +108,8 @@ impl RuntimeBuilder {
             listener,
             world: Mutex::new(world),
             monitors: MonitorTable::new(),
+            heads: Heads::default(),
+            directory: Directory::default(),
         })))
     }
 }
@@ -136,12 +132,24 @@ impl Runtime {
 
     /// Makes the calling thread known to the runtime.
     pub fn attach(&self) -> Thread {
-        Thread::attach(&self.0)
+        Thread::attach(&self.0, None)
+    }
+
+    /// Attaches a thread that stands outside the count of the others.
+    pub(crate) fn attach_as(&self, id: ThreadId) -> Thread {
+        Thread::attach(&self.0, Some(id))
     }
 
     /// Defines a class, from which objects are made.
     pub fn class(&self) -> Class {
-        Class::define(self)
+        let mut world = lock(&self.0.world);
+        world.classes += 1;
+        Class::define(self, world.classes)
+    }
+
+    /// Defines `java.lang.Class`. It has the last id, so that the other classes still count from 1.
+    pub(crate) fn class_of_classes(&self) -> Class {
+        Class::define(self, u64::MAX)
     }
 
     /// Does to every header what a young collection does: it adds one to the age, up to 15.

@@ -3,7 +3,7 @@
 //! ```text
 //! an operation                    a stop, under the world's mutex
 //! busy = true                     requests |= STOP
-//! compiler fence                  barrier on every thread
+//! fence, or compiler fence        barrier on every thread
 //! if STOP is requested, back out  wait until busy is false
 //! ```
 //!
@@ -29,24 +29,37 @@ const REPORT: u64 = 4;
 
 pub(super) struct Poll {
     busy: AtomicBool,
-    /// Any bit here turns the thread off its fast paths. It has a word to itself, as a load from
-    /// the word that `busy` was just stored to can stall.
+    /// Any bit here but `FENCE` turns the thread off its fast paths. It has a word to itself, as a
+    /// load from the word that `busy` was just stored to can stall.
     requests: AtomicU64,
+    /// The requests that are always set.
+    standing: u64,
 }
 
 impl Poll {
     pub(super) fn new(shared: &Shared) -> Self {
         let fence = if shared.barrier == Barrier::Symmetric { FENCE } else { 0 };
         let report = if shared.is_observed() { REPORT } else { 0 };
-        Self { busy: AtomicBool::new(false), requests: AtomicU64::new(fence | report) }
+        Self { busy: AtomicBool::new(false), requests: AtomicU64::new(fence | report), standing: fence | report }
     }
 
-    /// Starts an operation, unless something is requested: then [`Thread::operation`] must follow.
+    /// Starts an operation, unless a stop or a report is requested: then [`Thread::operation`] must follow.
     #[inline]
     pub(super) fn try_begin(&self) -> bool {
         self.busy.store(true, Relaxed);
         compiler_fence(SeqCst);
-        self.requests.load(Acquire) == 0
+        match self.requests.load(Acquire) {
+            0 => true,
+            FENCE => !self.is_stop_requested(),
+            _ => false,
+        }
+    }
+
+    /// The operation's half of the symmetric barrier.
+    #[inline]
+    fn is_stop_requested(&self) -> bool {
+        fence(SeqCst);
+        self.requests.load(Acquire) & STOP != 0
     }
 
     #[inline]
@@ -75,11 +88,7 @@ impl Thread {
     #[cold]
     fn begin_after_any_stop(&self) {
         let poll = &self.state.poll;
-        loop {
-            fence(SeqCst);
-            if poll.requests.load(Acquire) & STOP == 0 {
-                return;
-            }
+        while poll.is_stop_requested() {
             poll.end();
             // The stop lasts as long as its thread holds this mutex.
             let _world = lock(&self.shared.world);
@@ -124,7 +133,7 @@ impl<'a> Stop<'a> {
     pub(super) fn new(shared: &Shared, threads: &'a [Arc<ThreadState>]) -> Self {
         let stop = Self { threads };
         for thread in threads {
-            thread.poll.requests.fetch_or(STOP, Relaxed);
+            thread.poll.requests.store(thread.poll.standing | STOP, Relaxed);
         }
         shared.barrier.run();
         for thread in threads {
@@ -143,7 +152,7 @@ impl<'a> Stop<'a> {
 impl Drop for Stop<'_> {
     fn drop(&mut self) {
         for thread in self.threads {
-            thread.poll.requests.fetch_and(!STOP, Release);
+            thread.poll.requests.store(thread.poll.standing, Release);
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Everything about one lock at one instant.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::event::{ObjectId, ThreadId};
 use super::heap::Head;
-use super::link::Link;
 use super::monitor::{Monitor, Owner};
+use super::pool::address_of;
+use super::records::Record;
 use super::runtime::Shared;
 use super::safepoint::Stop;
 use super::sync::lock;
@@ -76,25 +78,29 @@ pub struct ClassSnapshot {
 impl Snapshot {
     pub(super) fn take(shared: &Shared, object: &Head) -> Self {
         let world = lock(&shared.world);
-        let everybody = Stop::new(shared, &world.threads.all);
+        let _everybody = Stop::new(shared, &world.threads.all);
         let word = object.word.load();
-        let bias = shared.format.biased_thread(word).filter(|_| word.has_bias()).and_then(Link::<ThreadState>::at);
+        let thread_at = |address| shared.directory.thread_with(address);
+        let bias = shared.format.biased_thread(word).filter(|_| word.has_bias()).map(thread_at);
         let monitor = word.is_inflated().then(|| shared.monitor_of(object, word));
-        let holder = match (monitor.map(|monitor| monitor.owner()), shared.stack_lock_record(word)) {
-            (Some(Owner::Thread(address)), _) => Link::at(address),
-            (_, Some(record)) => Link::at(record.thread),
-            _ if word.has_bias() => bias.filter(|thread| thread.records.of(object).next().is_some()),
-            _ => everybody.threads().find(|thread| thread.lock_stack.count(object) > 0).map(Link::to),
+        let holder = match (monitor.map(Monitor::owner), shared.stack_lock(word)) {
+            (Some(Owner::Thread(address)), _) => Some(thread_at(address)),
+            (Some(Owner::Nobody), _) => None,
+            (_, Some(held)) => Some(held.thread),
+            _ if word.has_bias() => bias.clone().filter(|thread| thread.records.newest_of(object).is_some()),
+            _ if word.is_unlocked() => None,
+            _ => world.threads.all.iter().find(|thread| thread.lock_stack.count(object) > 0).cloned(),
         };
+        let holder = holder.as_deref();
         let prototype = object.class.prototype();
         let stack_locker = holder.filter(|_| shared.vm.thin_locking == ThinLocking::Stack);
         Self {
             word,
             bias: bias.map(|thread| thread.id()),
             holder: holder.map(|thread| thread.id()),
-            records: stack_locker.map_or(Vec::new(), |thread| records(&thread, object)),
-            lock_stack: holder.iter().flat_map(|thread| thread.lock_stack.objects()).map(|held| held.id).collect(),
-            monitor: monitor.map(|monitor| MonitorSnapshot::of(shared, &monitor)),
+            records: stack_locker.map_or(Vec::new(), |thread| records(thread, object)),
+            lock_stack: holder.iter().flat_map(|thread| thread.lock_stack.objects()).collect(),
+            monitor: monitor.map(|monitor| MonitorSnapshot::of(shared, monitor)),
             class: shared.vm.biasing.map(|_| ClassSnapshot {
                 epoch: prototype.has_bias().then(|| shared.format.epoch(prototype)),
                 revocations: lock(&object.class.revocations).count,
@@ -104,21 +110,19 @@ impl Snapshot {
 }
 
 fn records(holder: &ThreadState, object: &Head) -> Vec<RecordSnapshot> {
-    let newest_first = holder.records.of(object).map(|record| RecordSnapshot {
-        address: record.address(),
+    let snapshot = |record: &Record| RecordSnapshot {
+        address: address_of(record),
         displaced: Some(record.displaced.get()).filter(|word| !(word.has_bias() || word.is_inflated())),
-    });
-    let mut records: Vec<_> = newest_first.collect();
-    records.reverse();
-    records
+    };
+    holder.records.of(object).into_iter().map(snapshot).collect()
 }
 
 impl MonitorSnapshot {
     fn of(shared: &Shared, monitor: &Monitor) -> Self {
         let queues = lock(&monitor.queues);
-        let ids = |queue: &VecDeque<Link<ThreadState>>| queue.iter().map(|thread| thread.id()).collect();
+        let ids = |queue: &VecDeque<Arc<ThreadState>>| queue.iter().map(|thread| thread.id()).collect();
         Self {
-            address: Link::to(monitor).address(),
+            address: address_of(monitor),
             displaced: (!shared.vm.monitor_table).then(|| monitor.displaced.load()),
             anonymous_owner: monitor.owner() == Owner::Anonymous,
             recursions: monitor.recursions.get(),

@@ -160,6 +160,74 @@ fn headers_are_freed_with_their_objects_but_not_under_a_leaked_guard() {
 }
 
 #[test]
+fn the_fast_paths_run_under_either_barrier() {
+    let vm = "25".parse().unwrap();
+    for builder in [Runtime::builder(&vm), Runtime::builder(&vm).portable_barrier()] {
+        let me = builder.build().unwrap().attach();
+        assert!(me.state.poll.try_begin());
+        me.state.poll.end();
+    }
+}
+
+/// A search of the whole chain for each drop would make this take minutes.
+#[test]
+fn many_guards_can_be_dropped_oldest_first() {
+    in_each_mode(|runtime, _, me| {
+        let class = runtime.class();
+        let objects: Vec<_> = (0..15_000).map(|_| class.object(())).collect();
+        let (outer, inner): (Vec<_>, Vec<_>) = objects.iter().map(|object| (object.lock(me), object.lock(me))).unzip();
+        drop(outer);
+        assert!(objects.iter().all(|object| object.is_held_by(me)));
+        drop(inner);
+        runtime.deflate();
+        assert!(objects.iter().all(|object| !matches!(object.header().state, LockState::Thin | LockState::Inflated)));
+    });
+}
+
+#[test]
+fn a_monitor_is_used_again_once_it_has_deflated() {
+    in_each_mode(|runtime, object, me| {
+        let monitor_of = |object: &Object<u32>| {
+            object.lock(me).wait_timeout(Duration::ZERO).unwrap();
+            object.snapshot().monitor.unwrap().address
+        };
+        let first = monitor_of(object);
+        runtime.deflate();
+        assert_eq!(monitor_of(&runtime.class().object(0)), first);
+        assert_ne!(monitor_of(object), first);
+    });
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(64))]
+
+    /// The biases and the hashes reach records that a long search has filed.
+    #[test]
+    fn deep_nests_unlock_in_any_order(
+        vm in prop::sample::select(&MODES[..]),
+        steps in prop::collection::vec((0..10, 0..40_usize, any::<prop::sample::Index>()), 100..400),
+    ) {
+        let runtime = runtime(vm);
+        let (class, me, other) = (runtime.class(), runtime.attach(), runtime.attach());
+        let objects: Vec<_> = (0..40).map(|_| class.object(())).collect();
+        let mut guards = Vec::new();
+        for (action, mut object, pick) in steps {
+            match action {
+                0..6 => guards.push((object, objects[object].lock(&me))),
+                6..9 if !guards.is_empty() => object = guards.remove(pick.index(guards.len())).0,
+                _ => _ = objects[object].identity_hash(&other),
+            }
+            let is_held = guards.iter().any(|(held, _)| *held == object);
+            prop_assert_eq!(objects[object].is_held_by(&me), is_held);
+            prop_assert_eq!(objects[object].snapshot().holder.is_some(), is_held);
+        }
+        forget(guards);
+        drop(me);
+        prop_assert!(objects.iter().all(|object| object.snapshot().holder.is_none()));
+    }
+}
+
+#[test]
 fn a_dead_threads_bias_is_revoked_or_inherited() {
     let runtime = runtime("17 -XX:+UseBiasedLocking");
     let [revoked, inherited] = [(); 2].map(|()| runtime.class().object(()));

@@ -1,21 +1,21 @@
 //! A thread's identity in a runtime, and the state that is its own.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
 
-use super::event::{Event, EventKind, ThreadId};
-use super::heap::Head;
+use super::event::{Event, EventKind, ObjectId, ThreadId};
 use super::inflation::MonitorCache;
 use super::lightweight::LockStack;
-use super::link::Link;
 use super::parker::Parker;
+use super::pool::address_of;
 use super::records::Records;
 use super::runtime::Shared;
 use super::safepoint::Poll;
-use super::sync::{Cell, lock};
+use super::sync::{Cell, Lookup, lock};
 use crate::vm::ThinLocking;
 
 /// HotSpot's `JavaThread`. The alignment leaves the low bits of its address to the rest of a biased word.
@@ -33,9 +33,9 @@ pub(super) struct ThreadState {
 
 impl ThreadState {
     fn new(shared: &Shared, id: ThreadId) -> Arc<Self> {
-        Arc::new_cyclic(|place: &Weak<Self>| Self {
+        Arc::new(Self {
             poll: Poll::new(shared),
-            records: Records::new(place.as_ptr().expose_provenance() as u64),
+            records: Records::new(),
             lock_stack: LockStack::new(),
             monitors: MonitorCache::new(),
             parker: Parker::new(),
@@ -50,7 +50,39 @@ impl ThreadState {
 
     #[inline]
     pub(super) fn address(&self) -> u64 {
-        Link::to(self).address()
+        address_of(self)
+    }
+}
+
+impl PartialEq for ThreadState {
+    fn eq(&self, other: &Self) -> bool {
+        self.address() == other.address()
+    }
+}
+
+/// Tells whose an address is. It has the start of each thread's state, and of each block of records that it added.
+#[derive(Default)]
+pub(super) struct Directory(Lookup<BTreeMap<u64, Arc<ThreadState>>>);
+
+impl Directory {
+    pub(super) fn add(&self, start: u64, thread: &Arc<ThreadState>) {
+        self.0.with(|starts| starts.insert(start, Arc::clone(thread)));
+    }
+
+    /// For the address of a thread or of a record.
+    pub(super) fn thread_with(&self, address: u64) -> Arc<ThreadState> {
+        let found = self.0.with(|starts| starts.range(..=address).next_back().map(|(_, thread)| Arc::clone(thread)));
+        found.expect("a runtime keeps the state of every thread that it has had")
+    }
+}
+
+/// Ends a thread's timed wait before its time, for a caller that keeps its own clock.
+pub(crate) struct Alarm(Arc<ThreadState>);
+
+impl Alarm {
+    /// The thread must be in a wait set, or its next timed wait ends at once.
+    pub(crate) fn ring(&self) {
+        self.0.parker.end_doze();
     }
 }
 
@@ -83,10 +115,13 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub(super) fn attach(shared: &Arc<Shared>) -> Self {
+    /// Gives it the next id, unless it has one.
+    pub(super) fn attach(shared: &Arc<Shared>, id: Option<ThreadId>) -> Self {
         let threads = &mut lock(&shared.world).threads;
-        let id = ThreadId(threads.attached);
-        threads.attached += 1;
+        let id = id.unwrap_or_else(|| {
+            threads.attached += 1;
+            ThreadId(threads.attached - 1)
+        });
         let state = match threads.vacant.pop() {
             Some(state) => {
                 let of = ThreadId(state.id.swap(id.0, Relaxed));
@@ -95,6 +130,7 @@ impl Thread {
             }
             None => {
                 let state = ThreadState::new(shared, id);
+                shared.directory.add(state.address(), &state);
                 threads.all.push(Arc::clone(&state));
                 state
             }
@@ -113,10 +149,14 @@ impl Thread {
         self.state.address()
     }
 
+    pub(crate) fn alarm(&self) -> Alarm {
+        Alarm(Arc::clone(&self.state))
+    }
+
     #[inline]
-    pub(super) fn report(&self, object: &Head, kind: EventKind) {
+    pub(super) fn report(&self, object: ObjectId, kind: EventKind) {
         if self.shared.is_observed() {
-            self.shared.report(Event { thread: Some(self.id()), object: Some(object.id), kind });
+            self.shared.report(Event { thread: Some(self.id()), object: Some(object), kind });
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the machine-readable formats share.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
@@ -13,10 +14,37 @@ use crate::vm::Bits;
 
 /// Writes `value` as one line of JSON.
 pub fn json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(EscapingControls(out));
-    serde_json::to_writer(&mut out, value)?;
-    writeln!(out)?;
-    out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+    JsonLine::new(out).put(value)
+}
+
+/// The same, for a value that is slow in coming, and so flushes what has been written of it so far.
+pub struct JsonLine<W: Write>(RefCell<BufWriter<EscapingControls<W>>>);
+
+impl<W: Write> JsonLine<W> {
+    pub fn new(out: W) -> Self {
+        Self(RefCell::new(BufWriter::new(EscapingControls(out))))
+    }
+
+    pub fn put(mut self: &Self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(self, value)?;
+        writeln!(self)?;
+        self.flush()
+    }
+}
+
+impl<W: Write> Write for &JsonLine<W> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(text)
+    }
+
+    #[inline]
+    fn write_all(&mut self, text: &[u8]) -> io::Result<()> {
+        self.0.borrow_mut().write_all(text)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.borrow_mut().flush()
+    }
 }
 
 /// JSON allows DEL and the C1 controls as they are, but a terminal may obey them. They can only be

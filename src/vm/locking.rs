@@ -1,6 +1,6 @@
 //! How locking differs between releases.
 
-use super::Release;
+use super::{Release, Vm, resolve};
 
 /// Where a monitor puts the threads that are to compete for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,13 @@ pub(crate) enum LockStackOverflow {
     DropInflatedFirst,
 }
 
+impl Vm {
+    /// The flags that set a delay or a threshold of biased locking to other than its default.
+    pub(crate) fn biasing_flags(&self) -> Vec<String> {
+        resolve::flags_of(self).into_iter().filter(|flag| flag.starts_with("-XX:BiasedLocking")).collect()
+    }
+}
+
 /// Biased locking.
 impl Release {
     /// JDK-8191890: revoking one bias stops only its thread, where it took a safepoint before.
@@ -39,6 +46,14 @@ impl Release {
     /// Whether hashing an object keeps its age when a bulk revocation has left its bias behind.
     pub(crate) const fn hash_keeps_age_of_revoked_bias(self) -> bool {
         self.number() >= 14
+    }
+}
+
+/// `Class` objects.
+impl Release {
+    /// Whether the verifier takes the identity hash of each class that is linked, which ends any bias.
+    pub(crate) const fn linking_hashes_class_object(self) -> bool {
+        self.number() >= 9
     }
 }
 

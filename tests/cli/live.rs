@@ -42,7 +42,7 @@ fn every_recorded_trace_is_reproduced() {
             agreed += 1;
         }
     }
-    assert_eq!(agreed, 12 * 42 + 1);
+    assert_eq!(agreed, 15 * 47 + 2);
 }
 
 #[test]
@@ -64,10 +64,13 @@ fn each_builtin_shows_what_it_promises_within_80_columns() {
         ("contention", "wakes t2; t2 takes the monitor"),
         ("wake-order", "wakes t4"),
         ("wait-notify", "t1 now queues for the lock"),
+        ("timed-wait", "the clock moves on by 100 ms; t1 times out of its wait on a; t1 takes the monitor"),
+        ("class-lock", "revocation 1 of class java.lang.Class"),
         ("bulk-rebias", "revocation 20 of class A: bulk rebias, epoch 0 to 1"),
         ("bulk-revoke", "revocation 40 of class A: bulk revoke"),
         ("bias-decay", "bulk rebias, epoch 1 to 2"),
         ("dead-thread", "gets the address of t1"),
+        ("idle-thread", "revocation 1 of class A: a safepoint ends spare's idle bias"),
         ("ageing", "unlocked, age 15"),
         ("deflation", "the safepoint deflates held"),
         ("lock-stack", "its oldest lock inflates: a[0]"),
@@ -86,7 +89,7 @@ fn each_builtin_shows_what_it_promises_within_80_columns() {
 #[test]
 fn every_builtin_runs_on_other_releases_without_its_remarks() {
     for (index, name) in builtins().iter().enumerate() {
-        let release = (27 - index).to_string();
+        let release = (28 - index).to_string();
         let shown = oopscope(&["live", name, "--jdk", &release]).exits(0).prints(&format!("JDK {release}")).stdout;
         assert!(!shown.contains("\n# "), "{shown}");
     }
@@ -123,6 +126,62 @@ fn a_new_thread_inherits_a_dead_ones_word() {
     let samples = samples(&["dead-thread"]);
     assert_eq!((&samples[2]["bias"], &samples[3]["bias"]), (&json!("t1"), &json!("t2")));
     assert_eq!(samples[2]["mark"], samples[3]["mark"]);
+}
+
+#[test]
+fn a_report_has_the_low_bits_and_gives_the_other_names_once() {
+    let shown = oopscope(&["live"]).exits(0);
+    let shown = shown.prints(" 101 biasable").prints(" 101 biased").prints("  00 thin").prints("  10 inflated");
+    let shown = shown.prints(" 001 unlocked").stdout;
+    assert_eq!((shown.matches("lightweight").count(), shown.matches("heavyweight").count()), (1, 1));
+    for sample in samples(&[]) {
+        let word = u64::from_str_radix(&sample["mark"].as_str().unwrap()[2..], 16).unwrap();
+        assert!(format!("{word:064b}").ends_with(sample["low_bits"].as_str().unwrap()), "{sample}");
+    }
+}
+
+#[test]
+fn only_the_clock_ends_a_timed_wait() {
+    let waiting = "new a A\nt1 lock a\nt1 wait a 100\n";
+    typed(&format!("{waiting}sleep 99"), &[]).exits(0).says("t1 is waiting on a");
+    let report = typed(&format!("{waiting}sleep 99\nt1 unlock a"), &["--format", "json"]).exits(0).json();
+    let implied = &report["other_steps"][1];
+    assert!(implied["line"] == 5 && implied["why"].as_str().unwrap().contains("by 1 ms; t1 times out"), "{report}");
+    for options in [&[][..], &["--jit"]] {
+        typed(&format!("{waiting}t2 lock a\nt1 unlock a"), options).exits(2).says("line 5: t1 is blocked on a");
+    }
+    typed("new a A\nt1 lock a\nt1 wait a 0\nsleep 9999\nt1 unlock a", &[]).exits(2).says("t1 is waiting on a");
+}
+
+#[test]
+fn a_hash_that_linking_gave_a_class_object_is_explained_where_it_shows() {
+    let told = "A.class is hashed when its class is linked";
+    for (scenario, release, times) in [
+        ("new a A\nshow A.class\nshow A.class", "11", 1),
+        ("show A.class\nnew a A\nnew b A", "11", 1),
+        ("new a A\nshow A.class", "8", 0),
+        ("new a A", "11", 0),
+    ] {
+        assert_eq!(typed(scenario, &["--jdk", release]).exits(0).stdout.matches(told).count(), times, "{scenario}");
+    }
+}
+
+#[test]
+fn an_idle_thread_has_a_line_and_starts_once() {
+    typed("t1 start", &[]).exits(0).prints("gets an address that no thread has had");
+    typed("new a A\nt1 sync a\nt1 start", &[]).exits(2).says("line 3: t1 has started already");
+}
+
+#[test]
+fn json_too_comes_as_the_lines_do() {
+    let mut child =
+        command().args(["live", "-", "--format", "json"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    writeln!(stdin, "new a A").unwrap();
+    let mut objects = BufReader::new(stdout).split(b'}').map(|bytes| String::from_utf8(bytes.unwrap()).unwrap());
+    assert!(objects.any(|object| object.contains("biasable")));
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]
@@ -232,14 +291,28 @@ fn stress_verifies_its_totals_and_counts_transitions() {
         .prints("ok: 1 of 1");
 }
 
+#[cfg(target_os = "linux")]
+fn within_address_space(kilobytes: u32, arguments: &str, input: &str) -> Run {
+    let script = format!("ulimit -v {kilobytes} && exec \"$0\" live {arguments}");
+    let mut shell = std::process::Command::new("/bin/sh");
+    run(shell.args(["-c", &script, env!("CARGO_BIN_EXE_oopscope")]), input.as_bytes())
+}
+
+/// The limits differ by a page at a time, so that memory runs out at each point of a thread's start.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_thread_that_cannot_start_is_an_error() {
+    let crowd: String = (0..1000).map(|thread| format!("t{thread} lock a\n")).collect();
+    for kilobytes in (100_000..100_160).step_by(4) {
+        within_address_space(kilobytes, "-", &format!("new a A\n{crowd}")).exits(2).says("cannot start thread t");
+        within_address_space(kilobytes, "--stress --threads 1000", "").exits(2).says("give fewer with --threads");
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_gigabyte_of_address_space_is_enough_to_run_and_to_refuse() {
-    let limited = |scenario: &str| {
-        let script = "ulimit -v 1000000 && exec \"$0\" live -";
-        let mut shell = std::process::Command::new("/bin/sh");
-        run(shell.args(["-c", script, env!("CARGO_BIN_EXE_oopscope")]), scenario.as_bytes())
-    };
+    let limited = |scenario: &str| within_address_space(1_000_000, "-", scenario);
     let crowd: String = (0..200).map(|thread| format!("t{thread} lock a\n")).collect();
     limited(&format!("new a A\n{crowd}")).exits(0).says("194 more are blocked");
     limited("new a[999999999] A").exits(2).says("line 1: the limit is 100000 objects");

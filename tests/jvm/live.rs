@@ -18,22 +18,28 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 fn agrees(release: &str, flags: &[&str]) {
+    let timed_waits = std::fs::read_to_string(repo("fixtures/locks/scenarios/timed-wait.scenario")).unwrap();
+    let random = seeds().map(|seed| (format!("seed {seed}"), generator::scenario(seed)));
+    for (name, text) in random.chain([("timed waits".to_owned(), timed_waits)]) {
+        agrees_on(&name, &text, release, flags);
+    }
+}
+
+fn agrees_on(name: &str, text: &str, release: &str, flags: &[&str]) {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("random.scenario");
-    for seed in seeds() {
-        let text = generator::scenario(seed);
-        std::fs::write(&path, &text).unwrap();
-        let real = output_of(Command::new(repo("scripts/trace-locks")).arg(jdk(release)).arg(&path).args(flags));
-        let real: Value = serde_json::from_str(&real).unwrap();
-        let arguments = [&["live", path.to_str().unwrap(), "--format", "json", "--jdk", release], flags].concat();
-        let ours = oopscope(&arguments).exits(0).json();
-        let (real, ours) = (real["samples"].as_array().unwrap(), ours["samples"].as_array().unwrap());
-        assert_eq!(ours.len(), real.len(), "seed {seed}");
-        for (real, ours) in real.iter().zip(ours) {
-            let mut fields = real.as_object().unwrap().iter();
-            let same = fields.all(|(key, value)| key == "mark" || ours[key] == *value);
-            assert!(same, "seed {seed} on {release} {flags:?}\n{text}\nreal: {real}\nours: {ours}");
-        }
+    let path = folder.path().join("test.scenario");
+    std::fs::write(&path, text).unwrap();
+    let real = output_of(Command::new(repo("scripts/trace-locks")).arg(jdk(release)).arg(&path).args(flags));
+    let real: Value = serde_json::from_str(&real).unwrap();
+    let arguments = [&["live", path.to_str().unwrap(), "--format", "json", "--jdk", release], flags].concat();
+    let ours = oopscope(&arguments).exits(0).json();
+    let (real, ours) = (real["samples"].as_array().unwrap(), ours["samples"].as_array().unwrap());
+    assert_eq!(ours.len(), real.len(), "{name}");
+    for (real, ours) in real.iter().zip(ours) {
+        let word = u64::from_str_radix(&real["mark"].as_str().unwrap()[2..], 16).unwrap();
+        let same_bits = format!("{word:064b}").ends_with(ours["low_bits"].as_str().unwrap());
+        let same_fields = real.as_object().unwrap().iter().all(|(key, value)| key == "mark" || ours[key] == *value);
+        assert!(same_bits && same_fields, "{name} on {release} {flags:?}\n{text}\nreal: {real}\nours: {ours}");
     }
 }
 
@@ -65,4 +71,12 @@ vms! {
     jdk25_monitor_table: "25" ["-XX:+UseObjectMonitorTable"];
     jdk25_stack_locks: "25" ["-XX:LockingMode=1"];
     jdk25_monitors_only: "25" ["-XX:LockingMode=0"];
+    jdk26: "26" [];
+    jdk26_compact: "26" ["-XX:+UseCompactObjectHeaders"];
+    jdk27: "27" [];
+    jdk27_full_headers: "27" ["-XX:-UseCompactObjectHeaders"];
+    jdk27_no_monitor_table: "27" ["-XX:-UseCompactObjectHeaders", "-XX:-UseObjectMonitorTable"];
+    jdk28: "28" [];
+    jdk28_full_headers: "28" ["-XX:-UseCompactObjectHeaders"];
+    jdk28_preview: "28" ["--enable-preview"];
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use super::source::Source;
 use super::{Args, Format, choose_vm};
 use crate::cli::Console;
-use crate::live::{Act, Parser, Runner, ScenarioError, Step, jit};
+use crate::live::{Act, Entry, Folder, Parser, Runner, ScenarioError, Step, jit};
 use crate::report::live::{JolReport, JsonReport, Opening, ScenarioReport, TableOptions, TableReport};
 use crate::vm::Vm;
 
@@ -19,11 +19,13 @@ pub(super) struct Play<'a> {
     console: &'a Console,
     source: Source,
     parser: Parser,
+    folder: Folder,
 }
 
 impl<'a> Play<'a> {
     pub(super) fn new(args: &'a Args, console: &'a Console, source: Source) -> Self {
-        Self { args, console, source, parser: Parser::default() }
+        let folder = Folder::new(args.format == Format::Table && !args.no_fold);
+        Self { args, console, source, parser: Parser::default(), folder }
     }
 
     pub(super) fn run(mut self) -> Result<()> {
@@ -56,16 +58,34 @@ impl<'a> Play<'a> {
         let mut removed = None;
         if self.args.jit {
             self.rehearse(&vm, &steps)?;
-            let (kept, removals) = jit::optimise(steps);
+            let (kept, removals) = jit::optimise(steps, &self.parser.names);
             (steps, removed) = (kept, Some(removals));
         }
         let opening = Opening { vm: &vm, names: &self.parser.names, last_line, removed: removed.as_deref() };
-        let mut report = self.begin_report(&opening)?;
+        match self.args.format {
+            Format::Table => {
+                let options = TableOptions { width: self.console.width, verbose: self.args.verbose };
+                let mut report = TableReport::begin(BufWriter::new(self.console.styled_stdout()), &opening, options)?;
+                self.play_all(&mut runner, &mut report, steps)?;
+            }
+            Format::Jol => {
+                let mut report = JolReport::begin(BufWriter::new(io::stdout().lock()), &opening)?;
+                self.play_all(&mut runner, &mut report, steps)?;
+            }
+            Format::Json => {
+                let mut played = Ok(());
+                JsonReport::new(io::stdout().lock(), &opening, self.args.verbose).write(|report| {
+                    played = self.play_all(&mut runner, report, steps);
+                    played.as_ref().err().map(|error| format!("{error:#}"))
+                })?;
+                played?;
+            }
+        }
+        self.note_unfinished(&runner);
+        Ok(())
+    }
 
-        let result = self.play_all(&mut runner, &mut *report, steps);
-        let finished = report.finish(result.as_ref().err().map(|error| format!("{error:#}")).as_deref());
-        result?;
-        finished?;
+    fn note_unfinished(&self, runner: &Runner) {
         let mut unfinished = runner.unfinished(&self.parser.names);
         unfinished
             .by_ref()
@@ -74,48 +94,57 @@ impl<'a> Play<'a> {
         if let more @ 1.. = unfinished.count() {
             self.console.note(format_args!("and {more} more are blocked or waiting"));
         }
-        Ok(())
     }
 
     /// Runs the scenario unseen, so that an optimisation cannot hide a mistake in it.
     fn rehearse(&self, vm: &Vm, steps: &[Step]) -> Result<()> {
         let (mut runner, names) = (Runner::new(vm)?, &self.parser.names);
-        let run = |step| runner.run(step, names).and_then(|_| runner.check_for_deadlock(names));
+        let run = |step: &Step| {
+            let mut steps = runner.with_prelude(step.clone());
+            steps.try_for_each(|step| runner.run(step, names).and_then(|_| runner.check_for_deadlock(names)))
+        };
         steps.iter().try_for_each(run).or_else(|error| self.refuse(error))
-    }
-
-    fn begin_report(&self, opening: &Opening) -> io::Result<Box<dyn ScenarioReport>> {
-        let plain = || BufWriter::new(io::stdout().lock());
-        let Args { verbose, no_fold, .. } = *self.args;
-        Ok(match self.args.format {
-            Format::Json => Box::new(JsonReport::begin(plain(), opening, verbose)?),
-            Format::Jol => Box::new(JolReport::begin(plain(), opening)?),
-            Format::Table => {
-                let options = TableOptions { width: self.console.width, verbose, fold: !no_fold };
-                Box::new(TableReport::begin(BufWriter::new(self.console.styled_stdout()), opening, options)?)
-            }
-        })
     }
 
     fn play_all(&mut self, runner: &mut Runner, report: &mut dyn ScenarioReport, first: Vec<Step>) -> Result<()> {
         let mut next = Some(first);
         while let Some(steps) = next {
-            let names = &self.parser.names;
-            for step in &steps {
-                let verdict = match runner.run(step, names) {
-                    Ok(outcome) => report.step(step, &outcome, names).map(|()| runner.check_for_deadlock(names))?,
-                    Err(error) => Err(error),
-                };
-                if let Err(error) = verdict {
-                    report.flush()?;
-                    self.refuse(error)?;
-                    break;
-                }
-            }
+            let refused = self.play(runner, report, steps)?;
+            self.folder.flush();
+            self.report_ready(report)?;
             report.flush()?;
+            refused.map_or(Ok(()), |error| self.refuse(error))?;
             next = self.next_steps()?;
         }
         Ok(())
+    }
+
+    /// Returns why it stopped early, if it did.
+    fn play(
+        &mut self,
+        runner: &mut Runner,
+        report: &mut dyn ScenarioReport,
+        steps: Vec<Step>,
+    ) -> io::Result<Option<ScenarioError>> {
+        for step in steps {
+            for step in runner.with_prelude(step) {
+                let names = &self.parser.names;
+                let taken = runner.run(step, names).map(|outcome| self.folder.push(outcome, names));
+                let refused = taken.and_then(|()| runner.check_for_deadlock(names)).err();
+                self.report_ready(report)?;
+                if refused.is_some() {
+                    return Ok(refused);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn report_ready(&mut self, report: &mut dyn ScenarioReport) -> io::Result<()> {
+        self.folder.take_ready().try_for_each(|entry| match entry {
+            Entry::Step(outcome) => report.step(&outcome, &self.parser.names),
+            Entry::Gap(gap) => report.gap(&gap, &self.parser.names),
+        })
     }
 
     fn next_steps(&mut self) -> Result<Option<Vec<Step>>> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Opening, ScenarioReport};
-use crate::live::{Names, Outcome, Step};
+use crate::live::{Names, Outcome, Seen};
 use crate::report::header::{write_jol_banner, write_jol_rows};
 use crate::vm::Vm;
 
@@ -20,8 +20,8 @@ impl<W: Write> JolReport<W> {
 }
 
 impl<W: Write> ScenarioReport for JolReport<W> {
-    fn step(&mut self, step: &Step, outcome: &Outcome, names: &Names) -> io::Result<()> {
-        let Some((object, (snapshot, header))) = step.act.object().zip(outcome.object.as_ref()) else { return Ok(()) };
+    fn step(&mut self, Outcome { step, seen, .. }: &Outcome, names: &Names) -> io::Result<()> {
+        let Some(&Seen { object, ref snapshot, ref header }) = seen.as_ref() else { return Ok(()) };
         let thread = step.act.thread().map_or(String::new(), |thread| format!("{} ", names.thread(thread)));
         writeln!(self.out, "\n**** line {}: {thread}{} {}", step.line, step.act.name(), names.object(object))?;
         write_jol_rows(&mut self.out, names.class_of(object), snapshot.word, header, &self.vm)

@@ -11,8 +11,10 @@ use crate::report::palette::{self, paint};
 use crate::report::text::{paragraph, printable};
 use crate::vm::Bits;
 
-/// Holds `biased to t1, epoch 1, age 15`; a longer state pushes its reason to the next line.
-const STATE_WIDTH: usize = 29;
+/// The column of low bits, with the space after it.
+const BITS_WIDTH: usize = "bits ".len();
+/// Holds `unlocked, hashed, age 15`; a longer state pushes its reason to the next line.
+const STATE_WIDTH: usize = 26;
 /// With less room than this beside the state, a reason gets a line of its own.
 const NARROWEST_REASON: usize = 36;
 
@@ -61,7 +63,7 @@ impl StepWriter {
 
     pub fn write_heads(&self, out: &mut dyn Write) -> io::Result<()> {
         let cells = self.cells(self.heads.each_ref().map(String::as_str));
-        let heads = format!("{cells}{}state", padded("mark word", self.word_width()));
+        let heads = format!("{cells}{}bits state", padded("mark word", self.word_width()));
         let heads = match self.reason_column() {
             Some(column) => format!("{heads:column$}why"),
             None => heads,
@@ -73,7 +75,17 @@ impl StepWriter {
         let mut line = self.cells([step.when, step.who, step.action, step.object]);
         if let Some((word, header)) = step.word {
             line += &padded(&Hex::word(word.0, self.bits).to_string(), self.word_width());
+            line += &format!("{:>1$} ", header.state.low_bits(), BITS_WIDTH - 1);
+            let state_column = display_width(&line);
             line += &state(header, step.bias);
+            for field in fields(header) {
+                line += ",";
+                if display_width(&line) + " ,".len() + field.len() > self.width {
+                    writeln!(out, "{line}")?;
+                    line = " ".repeat(state_column - 1);
+                }
+                line.extend([" ", &field]);
+            }
         }
         let line = line.trim_end();
         let used = display_width(line);
@@ -105,10 +117,15 @@ impl StepWriter {
 
     /// Each line is painted apart, so that a pager or `grep` never cuts a colour in two.
     fn write_quietly(&self, out: &mut dyn Write, lead: &str, text: &str) -> io::Result<()> {
-        let room = self.width.saturating_sub(display_width(lead));
+        let (text, used) = (printable(text), display_width(lead));
+        let room = self.width.saturating_sub(used);
+        // No text is wider than it is long, and wrapping costs more than all the rest of a step.
+        if text.len() <= room {
+            return writeln!(out, "{lead}{}", paint(text, palette::QUIET));
+        }
         let mut wrapped = Vec::new();
-        paragraph(&mut wrapped, room, "", &printable(text))?;
-        let indent = " ".repeat(display_width(lead));
+        paragraph(&mut wrapped, room, "", &text)?;
+        let indent = " ".repeat(used);
         for (index, line) in String::from_utf8_lossy(&wrapped).lines().enumerate() {
             writeln!(out, "{}{}", if index == 0 { lead } else { &indent }, paint(line, palette::QUIET))?;
         }
@@ -131,7 +148,7 @@ impl StepWriter {
     }
 
     fn reason_column(&self) -> Option<usize> {
-        let column = self.indent() + self.widths[3] + 2 + self.word_width() + 2 + STATE_WIDTH + 2;
+        let column = self.indent() + self.widths[3] + 2 + self.word_width() + 2 + BITS_WIDTH + STATE_WIDTH + 2;
         (column + NARROWEST_REASON <= self.width).then_some(column)
     }
 }
@@ -140,19 +157,22 @@ fn padded(cell: &str, width: usize) -> String {
     format!("{cell}{}", " ".repeat(width.saturating_sub(display_width(cell)) + 2))
 }
 
-/// The state, with those fields that are not at their first value.
 fn state(header: &Header, bias: Option<&str>) -> String {
     let mut text = painted_state(header.state);
     if let (LockState::Biased, Some(name)) = (header.state, bias) {
         text += &format!(" to {}", printable(name));
     }
-    let fields = [
-        header.epoch.filter(|&epoch| epoch != 0).map(|epoch| format!(", epoch {epoch}")),
-        header.hash.map(|_| ", hashed".to_owned()),
-        header.age.filter(|&age| age != 0).map(|age| format!(", age {age}")),
-    ];
-    text.extend(fields.into_iter().flatten());
     text
+}
+
+/// Those that are not at their first value.
+fn fields(header: &Header) -> impl Iterator<Item = String> {
+    let fields = [
+        header.epoch.filter(|&epoch| epoch != 0).map(|epoch| format!("epoch {epoch}")),
+        header.hash.map(|_| "hashed".to_owned()),
+        header.age.filter(|&age| age != 0).map(|age| format!("age {age}")),
+    ];
+    fields.into_iter().flatten()
 }
 
 #[cfg(test)]
@@ -172,8 +192,9 @@ mod tests {
 
     #[test]
     fn a_reason_stands_beside_its_step_only_where_there_is_room() {
-        let step = "   3  t\\u{1b}  lock    a       0x00007f0000000105  biased to t, epoch 1";
+        let step = "   3  t\\u{1b}  lock    a       0x00007f0000000105   101 biased to t, epoch 1";
         assert_eq!(written(80), format!("{step}\n{:19}so\n", ""));
-        assert_eq!(written(120), format!("{step:78}so\n"));
+        assert_eq!(written(120), format!("{step:80}so\n"));
+        assert!(written(70).contains(&format!("biased to t,\n{:56}epoch 1\n", "")), "{}", written(70));
     }
 }

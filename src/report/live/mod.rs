@@ -1,7 +1,6 @@
 //! Lock transitions as they happen, for `live` and `inspect --watch`.
 
 mod details;
-mod fold;
 mod jol;
 mod json;
 mod line;
@@ -18,7 +17,7 @@ pub use summary::{write_list, write_list_json, write_stress, write_stress_json};
 pub use table::{TableOptions, TableReport};
 
 use crate::live::jit::Removal;
-use crate::live::{Names, Outcome, Step};
+use crate::live::{Gap, Names, Outcome};
 use crate::vm::Vm;
 
 /// What a report is told before the first step.
@@ -33,13 +32,13 @@ pub struct Opening<'a> {
 
 /// A scenario's run, written while it goes on.
 pub trait ScenarioReport {
-    fn step(&mut self, step: &Step, outcome: &Outcome, names: &Names) -> io::Result<()>;
+    fn step(&mut self, outcome: &Outcome, names: &Names) -> io::Result<()>;
+
+    /// Only a format that is given folded steps gets any.
+    fn gap(&mut self, _gap: &Gap, _names: &Names) -> io::Result<()> {
+        Ok(())
+    }
 
     /// Writes all that is held back, since the next step may be long in coming.
     fn flush(&mut self) -> io::Result<()>;
-
-    /// Ends the report of a run that `error`, if any, cut short.
-    fn finish(&mut self, _error: Option<&str>) -> io::Result<()> {
-        self.flush()
-    }
 }

@@ -2,24 +2,21 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
 
 use crate::live::Names;
 use crate::live::builtin::Builtin;
-use crate::live::jit::{Optimisation, Removal};
+use crate::live::jit::{self, Optimisation, Removal};
 use crate::live::stress::Findings;
-use crate::report::data;
+use crate::report::data::{self, Streamed};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph};
 use crate::vm::Vm;
 
 pub(super) fn write_title(out: &mut dyn Write, vm: &Vm, width: usize) -> io::Result<()> {
-    let name = vm.to_string();
-    let flags = name.split(' ').filter(|word| word.contains("BiasedLocking") && word.contains('='));
-    let title = flags.fold(paint(vm.describe_locking(), palette::TITLE), |title, flag| format!("{title}, {flag}"));
-    paragraph(out, width, "", &title)?;
-    writeln!(out)
+    let parts = [vec![paint(vm.describe_locking(), palette::TITLE)], vm.biasing_flags()].concat();
+    paragraph(out, width, "", &parts.join(", "))
 }
 
 pub fn write_list(out: &mut dyn Write, builtins: &[Builtin], width: usize) -> io::Result<()> {
@@ -28,9 +25,21 @@ pub fn write_list(out: &mut dyn Write, builtins: &[Builtin], width: usize) -> io
     table.write(out, width)
 }
 
+#[derive(Serialize)]
+struct List<S> {
+    scenarios: S,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    name: &'static str,
+    summary: &'static str,
+    text: &'static str,
+}
+
 pub fn write_list_json(out: impl Write, builtins: &[Builtin]) -> io::Result<()> {
-    let entry = |builtin: &Builtin| json!({"name": builtin.name, "summary": builtin.summary(), "text": builtin.text});
-    data::json(out, &json!({"scenarios": builtins.iter().map(entry).collect::<Vec<_>>()}))
+    let listed = |builtin: &Builtin| Listed { name: builtin.name, summary: builtin.summary(), text: builtin.text };
+    data::json(out, &List { scenarios: Streamed(builtins.iter().map(listed)) })
 }
 
 pub(super) fn write_removals(out: &mut dyn Write, removed: &[Removal], names: &Names, width: usize) -> io::Result<()> {
@@ -40,10 +49,8 @@ pub(super) fn write_removals(out: &mut dyn Write, removed: &[Removal], names: &N
     writeln!(out, "The compiler removes {}:", counted(removed.len() as u64, "step"))?;
     let mut table =
         Table::new(&[Column::Word("lines"), Column::Word("object"), Column::Number("steps"), Column::Text("why")]);
-    let belong_together =
-        |a: &Removal, b: &Removal| (a.by, a.thread) == (b.by, b.thread) && (a.object == b.object || a.line == b.line);
     let span = |first: String, last: String| if first == last { first } else { format!("{first} to {last}") };
-    for run in removed.chunk_by(belong_together) {
+    for run in jit::runs(removed) {
         let (first, last) = (&run[0], &run[run.len() - 1]);
         let thread = names.thread(first.thread);
         table.row([
@@ -64,7 +71,7 @@ pub fn write_stress(out: &mut dyn Write, vm: &Vm, findings: &Findings, width: us
     write_title(out, vm, width)?;
     let (threads, operations) = (findings.plan.threads as u64, findings.plan.operations);
     let seconds = findings.time.as_secs_f64();
-    writeln!(out, "{}, {}, {seconds:.2} s\n", counted(threads, "thread"), counted(operations, "operation"))?;
+    writeln!(out, "\n{}, {}, {seconds:.2} s\n", counted(threads, "thread"), counted(operations, "operation"))?;
     if !findings.events.is_empty() {
         let mut table = Table::new(&[Column::Word("event"), Column::Number("count")]);
         findings.events.iter().for_each(|(key, count)| table.row([key.replace('_', " "), grouped(*count)]));
@@ -82,19 +89,41 @@ pub fn write_stress(out: &mut dyn Write, vm: &Vm, findings: &Findings, width: us
     paragraph(out, width, &verdict, &checks)
 }
 
+#[derive(Serialize)]
+struct Stress<'a> {
+    vm: &'a Vm,
+    ok: bool,
+    threads: usize,
+    operations: u64,
+    seconds: f64,
+    increments: u64,
+    total: u64,
+    changed_hashes: u64,
+    lost_wakeups: u64,
+    events: Option<Counts<'a>>,
+}
+
+/// An object with a key for each count.
+struct Counts<'a>(&'a [(&'static str, u64)]);
+
+impl Serialize for Counts<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}
+
 pub fn write_stress_json(out: impl Write, vm: &Vm, findings: &Findings) -> io::Result<()> {
-    let events: Map<_, _> = findings.events.iter().map(|&(key, count)| (key.to_owned(), Value::from(count))).collect();
-    let report = json!({
-        "vm": vm,
-        "ok": findings.is_sound(),
-        "threads": findings.plan.threads,
-        "operations": findings.plan.operations,
-        "seconds": findings.time.as_secs_f64(),
-        "increments": findings.increments,
-        "total": findings.total,
-        "changed_hashes": findings.changed_hashes,
-        "lost_wakeups": findings.lost_wakeups,
-        "events": findings.plan.count_events.then_some(events),
-    });
+    let report = Stress {
+        vm,
+        ok: findings.is_sound(),
+        threads: findings.plan.threads,
+        operations: findings.plan.operations,
+        seconds: findings.time.as_secs_f64(),
+        increments: findings.increments,
+        total: findings.total,
+        changed_hashes: findings.changed_hashes,
+        lost_wakeups: findings.lost_wakeups,
+        events: findings.plan.count_events.then_some(Counts(&findings.events)),
+    };
     data::json(out, &report)
 }

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use textwrap::core::display_width;
 
 use super::details::Details;
-use super::fold::{Folder, Unit};
 use super::line::{StepColumns, StepLine, StepWriter};
 use super::summary::write_removals;
 use super::why::why;
 use super::{Opening, ScenarioReport};
-use crate::live::{Act, Names, Outcome, Step};
+use crate::live::{Act, Gap, Names, Outcome};
+use crate::report::header::OTHER_NAMES;
 use crate::report::palette::{self, paint};
-use crate::report::text::{paragraph, printable};
+use crate::report::text::{grouped, paragraph, printable};
 use crate::vm::Vm;
 
 /// One long name must not widen every line.
@@ -23,7 +23,6 @@ const WIDEST_ACTION: usize = "deflate".len();
 pub struct TableOptions {
     pub width: usize,
     pub verbose: bool,
-    pub fold: bool,
 }
 
 pub struct TableReport<W> {
@@ -31,8 +30,6 @@ pub struct TableReport<W> {
     vm: Vm,
     options: TableOptions,
     writer: StepWriter,
-    folder: Folder,
-    unit: Unit,
     /// Whether the last line was a head or a remark, so that a remark needs no blank line.
     is_after_text: bool,
 }
@@ -41,6 +38,8 @@ impl<W: Write> TableReport<W> {
     pub fn begin(mut out: W, opening: &Opening, options: TableOptions) -> io::Result<Self> {
         let (vm, names) = (*opening.vm, opening.names);
         super::summary::write_title(&mut out, &vm, options.width)?;
+        paragraph(&mut out, options.width, "", OTHER_NAMES)?;
+        writeln!(out)?;
         if let Some(removed) = opening.removed {
             write_removals(&mut out, removed, names, options.width)?;
         }
@@ -54,60 +53,49 @@ impl<W: Write> TableReport<W> {
         };
         let writer = StepWriter::new(columns, vm.bits, options.width);
         writer.write_heads(&mut out)?;
-        Ok(Self { out, vm, options, writer, folder: Folder::default(), unit: Unit::default(), is_after_text: true })
+        Ok(Self { out, vm, options, writer, is_after_text: true })
     }
 
-    fn end_unit(&mut self) -> io::Result<()> {
-        match std::mem::take(&mut self.unit) {
-            unit if unit.text.is_empty() => Ok(()),
-            unit if self.options.fold => self.folder.push(&mut self.out, &self.writer, unit),
-            unit => self.out.write_all(&unit.text),
+    fn write_remark(&mut self, text: &str) -> io::Result<()> {
+        if !std::mem::replace(&mut self.is_after_text, true) {
+            writeln!(self.out)?;
         }
-    }
-
-    fn end_run(&mut self) -> io::Result<()> {
-        self.end_unit()?;
-        self.folder.end_run(&mut self.out, &self.writer)
+        paragraph(&mut self.out, self.options.width, &paint("# ", palette::TITLE), &printable(text))
     }
 }
 
 impl<W: Write> ScenarioReport for TableReport<W> {
-    fn step(&mut self, step: &Step, outcome: &Outcome, names: &Names) -> io::Result<()> {
-        match &step.act {
-            Act::Start(_) if outcome.events.is_empty() => return Ok(()),
-            Act::Remark(text) if text.is_empty() => return Ok(()),
-            Act::Remark(text) => {
-                self.end_run()?;
-                if !std::mem::replace(&mut self.is_after_text, true) {
-                    writeln!(self.out)?;
-                }
-                return paragraph(&mut self.out, self.options.width, &paint("# ", palette::TITLE), &printable(text));
-            }
-            _ => {}
+    fn step(&mut self, outcome: &Outcome, names: &Names) -> io::Result<()> {
+        let (step, seen) = (&outcome.step, outcome.seen.as_ref());
+        if let Act::Remark(text) = &step.act {
+            return self.write_remark(text);
         }
         self.is_after_text = false;
-        let object = step.act.object().zip(outcome.object.as_ref());
         let line = StepLine {
             when: &step.line.to_string(),
             who: step.act.thread().map_or("", |thread| names.thread(thread)),
             action: step.act.name(),
-            object: object.map_or("", |(object, _)| names.object(object)),
-            word: object.map(|(_, (snapshot, header))| (snapshot.word, header)),
-            bias: object.and_then(|(_, (snapshot, _))| snapshot.bias).map(|thread| names.thread(thread)),
-            why: &why(step, &outcome.events, names, &self.vm),
+            object: seen.map_or("", |seen| names.object(seen.object)),
+            word: seen.map(|seen| (seen.snapshot.word, &seen.header)),
+            bias: seen.and_then(|seen| seen.snapshot.bias).map(|thread| names.thread(thread)),
+            why: &why(outcome, names, &self.vm),
         };
-        self.writer.write(&mut self.unit.text, &line)?;
-        if let Some((object, (snapshot, _))) = object.filter(|_| self.options.verbose) {
-            for detail in Details::new(object, snapshot, names).lines() {
-                self.writer.write_detail(&mut self.unit.text, &detail)?;
+        self.writer.write(&mut self.out, &line)?;
+        if let Some(seen) = seen.filter(|_| self.options.verbose) {
+            for detail in Details::new(seen.object, &seen.snapshot, names).lines() {
+                self.writer.write_detail(&mut self.out, &detail)?;
             }
         }
-        self.unit.add(step, outcome, names);
-        if step.opens_sync { Ok(()) } else { self.end_unit() }
+        Ok(())
+    }
+
+    fn gap(&mut self, gap: &Gap, names: &Names) -> io::Result<()> {
+        let span = |(first, last)| format!(", from {} to {}", names.object(first), names.object(last));
+        let objects = gap.objects.map(span).unwrap_or_default();
+        self.writer.write_gap(&mut self.out, &format!("... {} more like this{objects}", grouped(gap.count)))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.end_run()?;
         self.out.flush()
     }
 }

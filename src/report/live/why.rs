@@ -1,10 +1,9 @@
 //! The lock's own events, in words.
 
 use std::borrow::Cow;
-use std::mem::discriminant;
 
-use crate::live::{Act, Names, Step};
-use crate::lock::{Biasability, Event, EventKind, InflationCause, ObjectId, Stopped, VoidBias};
+use crate::live::{Act, Action, Names, Outcome, Reach};
+use crate::lock::{Biasability, EventKind, InflationCause, ObjectId, Stopped, VoidBias};
 use crate::report::text::counted;
 use crate::vm::{ThinLocking, Vm};
 
@@ -12,36 +11,35 @@ use crate::vm::{ThinLocking, Vm};
 const NAMED: usize = 3;
 
 /// Why a step left its object as it did. Empty if there is nothing to say.
-pub(super) fn why(step: &Step, events: &[Event], names: &Names, vm: &Vm) -> String {
-    let mut clauses = Vec::new();
-    match step.act {
-        Act::Collect => clauses.push("each object grows one older, up to age 15".to_owned()),
-        Act::Deflate if events.is_empty() => clauses.push("no monitor is idle".to_owned()),
-        Act::Sleep(time) => clauses.push(format!("the clock moves on by {time} ms")),
-        Act::Exit(_) => clauses.push("ends; its biases stay in their words".to_owned()),
-        _ => {}
-    }
-    let is_side_effect = |event: &Event| event.object != step.act.object() || event.kind == EventKind::Deflated;
-    let same_effect =
-        |a: &Event, b: &Event| is_side_effect(a) && is_side_effect(b) && discriminant(&a.kind) == discriminant(&b.kind);
-    for run in events.chunk_by(same_effect) {
-        let event = &run[0];
-        let objects: Vec<_> = run.iter().filter_map(|event| event.object).collect();
-        let clause = match objects.first() {
-            Some(_) if is_side_effect(event) => side_effect(event.kind, &step.act, objects, names),
-            object => own_effect(event.kind, object.map_or("", |&object| names.class_of(object)), names, vm),
+pub(super) fn why(outcome: &Outcome, names: &Names, vm: &Vm) -> String {
+    let (act, is_uneventful) = (&outcome.step.act, outcome.events.is_empty());
+    let mut text = match act {
+        Act::Collect => "each object grows one older, up to age 15".to_owned(),
+        Act::Deflate if is_uneventful => "no monitor is idle".to_owned(),
+        Act::Sleep(time) => format!("the clock moves on by {time} ms"),
+        Act::StartIdle(_) if is_uneventful => "gets an address that no thread has had".to_owned(),
+        Act::Link { class_object, .. } => {
+            format!("{} is hashed when its class is linked, for the first instance", names.object(*class_object))
+        }
+        Act::Exit(_) => "ends; its biases stay in their words".to_owned(),
+        _ => String::new(),
+    };
+    for effect in outcome.effects() {
+        let clause = match effect.reach {
+            Reach::Own(object) => own_effect(effect.kind, act, object, names, vm),
+            Reach::Bystanders(objects) => side_effect(effect.kind, act, &objects, names).map(Cow::Owned),
         };
-        clauses.extend(match event.thread.filter(|&thread| Some(thread) != step.act.thread()) {
-            Some(other) => clause.map(|clause| format!("{} {clause}", names.thread(other))),
-            None => clause,
-        });
+        if let Some(clause) = clause {
+            text += if text.is_empty() { "" } else { "; " };
+            text.extend(effect.other_thread.into_iter().flat_map(|thread| [names.thread(thread), " "]));
+            text += &clause;
+        }
     }
-    clauses.join("; ")
+    text
 }
 
 /// What a step did to objects other than its own.
-fn side_effect(kind: EventKind, act: &Act, mut objects: Vec<ObjectId>, names: &Names) -> Option<String> {
-    objects.sort_unstable();
+fn side_effect(kind: EventKind, act: &Act, objects: &[ObjectId], names: &Names) -> Option<String> {
     let mut list = objects.iter().take(NAMED).map(|&object| names.object(object)).collect::<Vec<_>>().join(", ");
     if objects.len() > NAMED {
         list += &format!(" and {}", counted((objects.len() - NAMED) as u64, "other"));
@@ -57,10 +55,17 @@ fn side_effect(kind: EventKind, act: &Act, mut objects: Vec<ObjectId>, names: &N
     })
 }
 
-fn own_effect(kind: EventKind, class: &str, names: &Names, vm: &Vm) -> Option<String> {
+fn own_effect(
+    kind: EventKind,
+    act: &Act,
+    object: Option<ObjectId>,
+    names: &Names,
+    vm: &Vm,
+) -> Option<Cow<'static, str>> {
+    let (object, class) = object.map(|object| (names.object(object), names.class_of(object))).unwrap_or_default();
     let lightweight = vm.thin_locking == ThinLocking::Lightweight;
     let bias_of = |thread, held| format!("{}'s {} bias", names.thread(thread), if held { "held" } else { "idle" });
-    let clause: Cow<str> = match kind {
+    Some(match kind {
         EventKind::Created(Biasability::Biasable) => "biased to nobody yet".into(),
         EventKind::Created(Biasability::TooEarly) => "made during the start-up delay, so never biasable".into(),
         EventKind::BiasingStarted => "the start-up delay is over: new objects are biasable".into(),
@@ -91,8 +96,13 @@ fn own_effect(kind: EventKind, class: &str, names: &Names, vm: &Vm) -> Option<St
         EventKind::MonitorExit { released: false } => "undoes a re-entry of the monitor".into(),
         EventKind::Spun { .. } => "spins".into(),
         EventKind::Parked => "parks".into(),
-        EventKind::Waiting => "sleeps in the wait set".into(),
+        EventKind::Waiting => match act {
+            Act::On(_, Action::TimedWait(time), _) => format!("sleeps in the wait set, for up to {time} ms").into(),
+            _ => "sleeps in the wait set".into(),
+        },
+        EventKind::TimedOut => format!("times out of its wait on {object}").into(),
         EventKind::NobodyNotified => "nobody is waiting".into(),
+        EventKind::Hashed { .. } if matches!(act, Act::Link { .. }) => return None,
         EventKind::Hashed { new: true } => "a new hash is stored".into(),
         EventKind::Hashed { new: false } => "the hash is already there".into(),
         // The first needs no words, and the others are always side effects.
@@ -123,6 +133,5 @@ fn own_effect(kind: EventKind, class: &str, names: &Names, vm: &Vm) -> Option<St
         EventKind::MonitorEnter { recursions } => format!("has the monitor, recursions {recursions}").into(),
         EventKind::Woke { next } => format!("wakes {}", names.thread(next)).into(),
         EventKind::Notified { waiter } => format!("{} now queues for the lock", names.thread(waiter)).into(),
-    };
-    Some(clause.into_owned())
+    })
 }

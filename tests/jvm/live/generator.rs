@@ -9,6 +9,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 const STEPS: usize = 250;
 const ARRAY: usize = 48;
+/// The first has no instances.
+const CLASSES: [&str; 3] = ["C", "A", "B"];
 /// Each takes a second on a real JDK 17 or later.
 const DEFLATIONS: usize = 2;
 
@@ -72,6 +74,8 @@ struct Generator {
     lines: Vec<String>,
     /// The elements of the array come first.
     objects: Vec<String>,
+    /// How many of them are `Class` objects.
+    classes: usize,
 }
 
 /// Odd seeds nest deeply, to overflow the lock stack. Even ones sweep an array, to cross the bulk thresholds.
@@ -79,7 +83,7 @@ pub fn scenario(seed: u64) -> String {
     let mut dice = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed.to_le_bytes(); 4].concat());
     let model = Model { held: vec![Vec::new(); dice.random_range(2..=4)], ..Model::default() };
     let objects = (0..ARRAY).map(|index| format!("a[{index}]")).collect();
-    let mut generator = Generator { dice, model, lines: vec![format!("new a[{ARRAY}] A")], objects };
+    let mut generator = Generator { dice, model, lines: vec![format!("new a[{ARRAY}] A")], objects, classes: 0 };
     while generator.lines.len() < STEPS {
         generator.step(seed % 2 == 1);
     }
@@ -118,10 +122,14 @@ impl Generator {
             71..74 => self.attempt(thread, "wait", own),
             74..78 => self.attempt(thread, "notify", own),
             78..80 => self.attempt(thread, "notifyall", own),
-            80..88 => self.lines.push(format!("show {}", self.objects[object])),
-            88..93 => {
+            80..86 => self.lines.push(format!("show {}", self.objects[object])),
+            86..88 if self.classes < CLASSES.len() => {
+                self.objects.push(format!("{}.class", CLASSES[self.classes]));
+                self.classes += 1;
+            }
+            86..93 => {
                 self.objects.push(format!("o{}", self.objects.len()));
-                self.lines.push(format!("new o{} {}", self.objects.len() - 1, ["A", "B"][object % 2]));
+                self.lines.push(format!("new o{} {}", self.objects.len() - 1, CLASSES[1 + object % 2]));
             }
             93..96 => self.lines.push("gc".to_owned()),
             96 if self.lines.iter().filter(|line| *line == "deflate").count() < DEFLATIONS => {
