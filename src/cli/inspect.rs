@@ -1,15 +1,17 @@
 //! `oopscope inspect`.
 
-use std::io::Write;
+mod watch;
+
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ArgGroup;
 
 use super::{Console, Outcome};
-use crate::process::{Jvm, ProcessError, Target, Watch};
-use crate::report::process::{self as report, WatchTable};
+use crate::objects::Follow;
+use crate::process::{Jvm, ObjectName, ProcessError, StuckLock};
+use crate::report::process as report;
 use crate::report::text::counted;
 use crate::shape::ClassPattern;
 use crate::vm::Release;
@@ -17,16 +19,25 @@ use crate::vm::Release;
 const EXAMPLES: &str = "\
 Examples:
   oopscope inspect --pid 4242
-  oopscope inspect --pid 4242 'com.acme.Cache#LOCK' com.acme.Cache.class
-  oopscope inspect --pid 4242 'com.acme.App#INSTANCE.cache.lock' --watch
+  oopscope inspect --pid 4242 \"com.acme.Cache#LOCK\" com.acme.Cache.class
+  oopscope inspect --pid 4242 --locks
+  oopscope inspect --pid 4242 \"com.acme.App#INSTANCE.cache\" --footprint
+  oopscope inspect --pid 4242 \"com.acme.App#INSTANCE.cache.lock\" --watch
   oopscope inspect --core core.4242 --monitors --top 10";
 
 const DEFAULT_ELEMENTS: u32 = 16;
+
+const JVM: &str = "Which JVM";
+const LOCKS: &str = "Locks of the whole JVM";
+const REACH: &str = "What one object reaches";
+const WATCH: &str = "Watching objects";
+const OUTPUT: &str = "Output";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     Table,
     Json,
+    Svg,
 }
 
 /// Read objects and locks in a running JVM or a core file, without stopping it
@@ -35,51 +46,94 @@ enum Format {
 pub(super) struct Args {
     /// A static field or a path from one, a class, or an address; with none, the VM's flags are shown
     #[arg(value_name = "OBJECT")]
-    objects: Vec<Target>,
+    objects: Vec<ObjectName>,
 
     /// The JVM's process id
-    #[arg(long, short, value_name = "N", group = "source")]
+    #[arg(long, short, value_name = "N", group = "source", help_heading = JVM)]
     pid: Option<u32>,
 
     /// A core file, from the kernel or from gcore
-    #[arg(long, value_name = "FILE", group = "source")]
+    #[arg(long, value_name = "FILE", group = "source", help_heading = JVM)]
     core: Option<PathBuf>,
 
     /// The JDK that wrote the core, if its libjvm.so is not where it was then
-    #[arg(long, value_name = "DIR", conflicts_with = "pid")]
+    #[arg(long, value_name = "DIR", conflicts_with = "pid", help_heading = JVM)]
     java_home: Option<PathBuf>,
 
-    /// List every inflated monitor, the most contended first
-    #[arg(long, conflicts_with_all = ["objects", "watch"])]
+    /// List deadlocks, and every lock that a thread is stuck on, the most contended first
+    #[arg(long, conflicts_with_all = ["monitors", "objects", "watch", "footprint", "externals"], help_heading = LOCKS)]
+    locks: bool,
+
+    /// List every inflated monitor, idle ones too, the most contended first
+    #[arg(long, conflicts_with_all = ["objects", "watch", "footprint", "externals"], help_heading = LOCKS)]
     monitors: bool,
 
-    /// List only the monitors of objects whose class matches, such as 'com.acme.*'
-    #[arg(long, value_name = "PATTERN", requires = "monitors", conflicts_with = "objects")]
+    /// List only the locks whose class matches, such as "com.acme.*"
+    #[arg(long, value_name = "PATTERN", help_heading = LOCKS)]
     class: Vec<ClassPattern>,
 
-    /// Show at most N monitors [default: 0, which is all], or N elements of an array [default: 16]
-    #[arg(long, value_name = "N", conflicts_with = "watch")]
-    top: Option<u32>,
+    /// Add up what OBJECT reaches by class, and count the hashed, locked and inflated headers
+    #[arg(long, conflicts_with_all = ["watch", "verbose"], help_heading = REACH)]
+    footprint: bool,
+
+    /// List what OBJECT reaches by address, with the gaps; --format svg draws it
+    #[arg(long, conflicts_with_all = ["watch", "verbose"], help_heading = REACH)]
+    externals: bool,
+
+    /// Follow weak and soft references too
+    #[arg(long, help_heading = REACH)]
+    weak: bool,
 
     /// Poll the objects and print each transition; short states can be missed
-    #[arg(long, requires = "objects", conflicts_with = "core")]
+    #[arg(long, conflicts_with_all = ["core", "top", "verbose"], help_heading = WATCH)]
     watch: bool,
 
-    /// The milliseconds between two polls
-    #[arg(long, value_name = "MS", default_value = "2", requires = "watch")]
-    interval: u32,
+    /// The milliseconds between two polls [default: 2, or more to stay under 5% of a core]
+    #[arg(long, value_name = "MS", help_heading = WATCH)]
+    interval: Option<u32>,
 
     /// Stop watching after this many seconds [default: when the JVM ends]
-    #[arg(long, value_name = "SECONDS", requires = "watch", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = WATCH)]
     duration: Option<Duration>,
 
-    /// Show each mark word bit by bit, every name in a queue, and the fields of Class
-    #[arg(long, short)]
+    /// Show at most N rows of a list [default: 0, which is all], or N elements of an array [default: 16]
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    top: Option<u32>,
+
+    /// Show each mark word bit by bit, every name in a queue, idle threads, and the fields of Class
+    #[arg(long, short, help_heading = OUTPUT)]
     verbose: bool,
 
     /// The output format
-    #[arg(long, value_enum, default_value = "table")]
+    #[arg(long, value_enum, default_value = "table", help_heading = OUTPUT)]
     format: Format,
+}
+
+impl Args {
+    /// clap drops what an option `requires` when that conflicts with another, so these are checked here.
+    fn refuse_strays(&self) -> Result<()> {
+        let (walks, lists, is_svg) =
+            (self.footprint || self.externals, self.locks || self.monitors, self.format == Format::Svg);
+        let strays = [
+            (!self.class.is_empty() && !lists, "--class needs --locks or --monitors"),
+            (self.weak && !walks, "--weak needs --footprint or --externals"),
+            (self.interval.is_some() && !self.watch, "--interval needs --watch"),
+            (self.duration.is_some() && !self.watch, "--duration needs --watch"),
+            (self.watch && self.objects.is_empty(), "--watch needs an OBJECT, such as com.acme.Cache#LOCK"),
+            (
+                walks && self.objects.len() != 1,
+                "--footprint and --externals need one OBJECT, such as com.acme.App#CACHE",
+            ),
+            (self.top.is_some() && self.objects.is_empty() && !lists, "--top needs an OBJECT, --locks or --monitors"),
+            (is_svg && (!self.externals || self.footprint), "--format svg draws --externals, and nothing else"),
+            (is_svg && self.top.is_some(), "--format svg draws every object, so it cannot be used with --top"),
+        ];
+        strays.into_iter().find(|(is_stray, _)| *is_stray).map_or(Ok(()), |(_, message)| bail!(message))
+    }
+
+    fn rows(&self) -> usize {
+        self.top.filter(|&top| top > 0).map_or(usize::MAX, |top| top as usize)
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -88,21 +142,26 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    args.refuse_strays()?;
     let jvm = match (args.pid, &args.core) {
         (Some(pid), _) => Jvm::of_process(pid)?,
         (None, Some(core)) => Jvm::of_core(core, args.java_home.as_deref())?,
         (None, None) => bail!("name a JVM with --pid or --core"),
     };
-    let release = jvm.settings.vm.release;
+    let release = jvm.settings().vm.release;
     if release.is_newer_than_known() {
         let newest = Release::NEWEST;
         console
             .note(format_args!("JDK {release} is newer than any that oopscope knows; assuming JDK {newest}'s rules"));
     }
-    if args.monitors {
+    if args.locks {
+        locks(&jvm, args, console)
+    } else if args.footprint || args.externals {
+        reach(&jvm, args, console)
+    } else if args.monitors {
         monitors(&jvm, args, console)
     } else if args.watch {
-        watch(&jvm, args, console)
+        watch::run(&jvm, args, console)
     } else {
         objects(&jvm, args, console)
     }
@@ -113,7 +172,7 @@ fn objects(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
     for (target, result) in args.objects.iter().zip(jvm.inspect(&args.objects, args.top.unwrap_or(DEFAULT_ELEMENTS))?) {
         match result {
             Ok(object) => found.push((target.to_string(), object)),
-            Err(ProcessError::NoObject(cause)) => failures.push(cause),
+            Err(ProcessError::NoObject(cause)) => failures.push(cause.to_string()),
             Err(error) => failures.push(format!("{target} could not be read: {error}")),
         }
     }
@@ -123,13 +182,13 @@ fn objects(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
         failures.iter().for_each(|failure| console.error(failure));
         bail!(last);
     }
-    let (settings, width) = (&jvm.settings, console.width);
+    let (settings, width) = (jvm.settings(), console.width);
     match args.format {
         Format::Json => {
             let objects = found.iter().map(|(name, object)| (Some(name.as_str()), object));
             console.emit(|out| report::write_json(out, settings, objects))?;
         }
-        Format::Table => console.show(|out| {
+        Format::Table | Format::Svg => console.show(|out| {
             report::write_vm(out, width, settings)?;
             if found.is_empty() {
                 report::write_flags(out, width, settings)?;
@@ -144,20 +203,16 @@ fn objects(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
 }
 
 fn monitors(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
-    let mut found = jvm.monitors()?;
-    found.objects.retain(|object| {
-        let mut names = std::iter::once(&object.class).chain(&object.mirror_of);
-        names.any(|name| ClassPattern::selects(&args.class, name))
-    });
-    let top = args.top.filter(|&top| top > 0).map_or(usize::MAX, |top| top as usize);
+    let is_wanted = |class: &str| ClassPattern::selects(&args.class, class);
+    let found = jvm.monitors(args.rows(), Some(&is_wanted as _).filter(|_| !args.class.is_empty()))?;
     match args.format {
         Format::Json => {
-            let objects = found.objects.iter().take(top).map(|object| (None, object));
-            console.emit(|out| report::write_json(out, &jvm.settings, objects))?;
+            let objects = found.objects.iter().map(|object| (None, object));
+            console.emit(|out| report::write_json(out, jvm.settings(), objects))?;
         }
-        Format::Table => console.show(|out| {
-            report::write_vm(out, console.width, &jvm.settings)?;
-            report::write_monitors(out, console.width, &found.objects, top, args.verbose)
+        Format::Table | Format::Svg => console.show(|out| {
+            report::write_vm(out, console.width, jvm.settings())?;
+            report::write_monitors(out, console.width, &found, args.verbose)
         })?,
     }
     if found.unreadable == 0 {
@@ -167,51 +222,34 @@ fn monitors(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
     Ok(Outcome::Flawed)
 }
 
-fn watch(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
-    let mut watch = Watch::new(jvm, &args.objects)?;
-    for (given, path) in args.objects.iter().zip(watch.paths()).filter(|(given, _)| given.is_address()) {
-        console.note(match path.is_address() {
-            true => format!("no path from a static field to {given} was found, so it cannot be followed if it moves"),
-            false => format!("following {given} as {path}"),
-        });
+fn locks(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
+    let found = jvm.locks(args.verbose)?;
+    let matched: Vec<&StuckLock> = found.locks.iter().filter(|lock| lock.is_chosen_by(&args.class)).collect();
+    let listed = &matched[..args.rows().min(matched.len())];
+    match args.format {
+        Format::Json => console.emit(|out| report::write_locks_json(out, jvm.settings(), &found, listed))?,
+        Format::Table | Format::Svg => console.show(|out| {
+            report::write_vm(out, console.width, jvm.settings())?;
+            report::write_locks(out, console.width, &found, (listed, matched.len()), args.verbose)
+        })?,
     }
-    console.note(format_args!("sampling every {} ms, so a state that lasts less can be missed", args.interval));
+    Ok(Outcome::Done)
+}
 
-    let names: Vec<String> = args.objects.iter().map(Target::to_string).collect();
-    let mut out = console.styled_stdout();
-    let table = match args.format {
-        Format::Json => None,
-        Format::Table => {
-            report::write_vm(&mut out, console.width, &jvm.settings)?;
-            Some(WatchTable::start(&mut out, console.width, &names)?)
+fn reach(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> {
+    let reach = jvm.reach(&args.objects[0], if args.weak { Follow::Weak } else { Follow::Strong })?;
+    let (classes, objects) = (args.footprint.then(|| args.rows()), args.externals.then(|| args.rows()));
+    match args.format {
+        Format::Json => {
+            console.emit(|out| report::write_reach_json(out, jvm.settings(), &reach, (classes, objects)))?
         }
-    };
-    let start = Instant::now();
-    loop {
-        let changes = match watch.poll() {
-            Err(ProcessError::Ended) => {
-                console.note("the JVM has ended");
-                return Ok(Outcome::Done);
-            }
-            changes => changes?,
-        };
-        for change in &changes {
-            match &table {
-                Some(table) => table.write(&mut out, start.elapsed(), change)?,
-                None => report::write_change_json(
-                    &mut out,
-                    &jvm.settings.vm,
-                    &names[change.target],
-                    start.elapsed(),
-                    change,
-                )?,
-            }
-        }
-        out.flush()?;
-        let left = args.duration.map_or(Duration::MAX, |duration| duration.saturating_sub(start.elapsed()));
-        if watch.is_over() || left.is_zero() {
-            return Ok(if watch.is_over() { Outcome::Flawed } else { Outcome::Done });
-        }
-        std::thread::sleep(left.min(Duration::from_millis(args.interval.into())));
+        Format::Svg => console.emit(|out| report::write_svg(out, &jvm.settings().vm, &reach))?,
+        Format::Table => console.show(|out| {
+            report::write_vm(out, console.width, jvm.settings())?;
+            report::write_reach_title(out, console.width, &reach)?;
+            classes.map_or(Ok(()), |top| report::write_footprint(out, console.width, &reach, top))?;
+            objects.map_or(Ok(()), |top| report::write_externals(out, console.width, &reach, top))
+        })?,
     }
+    Ok(Outcome::Done)
 }

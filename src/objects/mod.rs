@@ -11,6 +11,7 @@ mod class;
 mod name;
 mod route;
 mod scan;
+mod stack_chunk;
 mod strength;
 pub(crate) mod text;
 
@@ -22,6 +23,7 @@ pub(crate) use name::{Start, Step};
 pub use route::NoObject;
 pub(crate) use route::Route;
 pub(crate) use scan::{Kind, LOADER_FIELD, Receiver, Record, Role, RootCause, Scan, Values};
+pub(crate) use stack_chunk::frames_size;
 pub use strength::Follow;
 pub(crate) use strength::Strength;
 

@@ -63,6 +63,12 @@ impl ObjectName {
         self
     }
 
+    /// The name of the holder, if the last step is this field.
+    pub(crate) fn without_last_field(&self, field: &str) -> Self {
+        let is_last = matches!(self.steps.last(), Some(Step::Field(last)) if last == field);
+        self.prefix(self.steps.len() - usize::from(is_last))
+    }
+
     /// The path as far as its first `steps` steps.
     pub(crate) fn prefix(&self, steps: usize) -> Self {
         Self { start: self.start.clone(), steps: self.steps[..steps].to_vec() }

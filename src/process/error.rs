@@ -1,14 +1,18 @@
 use std::io;
+use std::time::Duration;
 
 use super::LibraryError;
 use crate::address::Address;
 use crate::input::ReadError;
+use crate::objects::{NoObject, ObjectName};
 use crate::vm::VmError;
 
 pub(super) type Result<T, E = ProcessError> = std::result::Result<T, E>;
 
 /// Why a JVM, or one object in it, could not be read.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says it")]
 pub enum ProcessError {
     #[error("there is no process {0}; `jcmd -l` lists the JVMs that are running")]
     NoSuchProcess(u32),
@@ -25,8 +29,11 @@ pub enum ProcessError {
     NotJvm(String),
     #[error("{0} is not supported; inspect reads HotSpot on Linux x86-64")]
     Unsupported(String),
-    #[error("objects under {0} are not read, because it moves them while the program runs; use G1, Parallel or Serial")]
-    ConcurrentCollector(&'static str),
+    #[error(
+        "under Shenandoah, oopscope needs the VM's count of pauses, which -XX:-UsePerfData turns off; \
+         stop the JVM for the read (kill -STOP, then kill -CONT), or take a core"
+    )]
+    PausesNotCounted,
     #[error("the JVM has not finished starting; try again in a moment")]
     Starting,
     #[error("this JVM does not export {0}, which oopscope needs")]
@@ -54,8 +61,17 @@ pub enum ProcessError {
     #[error(transparent)]
     Read(#[from] ReadError),
 
-    #[error("the JVM was collecting garbage at every try for {0} seconds; if it is stopped, resume it")]
-    AlwaysCollecting(u64),
+    #[error(
+        "a collection spoilt every try for {} seconds; try when the JVM is quieter, or take a core with gcore",
+        .0.as_secs()
+    )]
+    AlwaysCollecting(Duration),
+    #[error("the JVM was stopped during a collection, when objects are half moved; resume it, and stop it again")]
+    StoppedInCollection,
+    #[error("{name} reaches more than {limit} objects; take a heap dump, and give it to `oopscope heap --footprint`")]
+    TooManyObjects { name: ObjectName, limit: usize },
+    #[error("{0} is null-restricted or has such a field, which only the JDK's internal API can make; it is not read")]
+    UnmodelledLayout(String),
     #[error("nothing can be read at {0}")]
     Unreadable(Address),
     #[error("there is no valid {0} at {1}")]
@@ -63,8 +79,8 @@ pub enum ProcessError {
     #[error("the lock changed at every try")]
     Unsettled,
     /// The JVM is fine, and the name leads to no object in it.
-    #[error("{0}")]
-    NoObject(String),
+    #[error(transparent)]
+    NoObject(#[from] NoObject),
 }
 
 impl ProcessError {
@@ -73,9 +89,14 @@ impl ProcessError {
         matches!(self, Self::Unreadable(_) | Self::Invalid(..) | Self::Unsettled)
     }
 
+    /// Whether the read may succeed once the collector rests.
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self, Self::AlwaysCollecting(_) | Self::StoppedInCollection)
+    }
+
     /// Whether other objects of the same JVM may still be read.
     pub fn concerns_one_object(&self) -> bool {
-        self.may_be_torn() || matches!(self, Self::NoObject(_))
+        self.may_be_torn() || matches!(self, Self::NoObject(_) | Self::UnmodelledLayout(_))
     }
 }
 

@@ -16,6 +16,9 @@ pub(super) const ELF64: Ctx = Ctx { container: Container::Big, le: Endian::Littl
 /// A release build exports about 500 symbols, and one with all of them visible about 50,000.
 const MAX_SYMBOLS: u64 = 1 << 20;
 
+/// How the symbols start that are of use: those of the tables, and `UseSharedSpaces`.
+const WANTED: [&[u8; 8]; 2] = [b"gHotSpot", b"UseShare"];
+
 pub(super) type Exports = HashMap<String, Address>;
 
 pub(super) fn require_x86_64(header: &Header) -> Result<()> {
@@ -71,7 +74,7 @@ fn read_exports(memory: &dyn Memory, base: Address) -> Result<Exports> {
     let mut exports = Exports::default();
     for symbol in Sym::parse(&bytes, 0, count as usize, ELF64).map_err(|_| invalid())? {
         let name = names + symbol.st_name as u64;
-        if symbol.st_value != 0 && memory.number(name, WORD)? == u64::from_le_bytes(*b"gHotSpot") {
+        if symbol.st_value != 0 && WANTED.contains(&&memory.number(name, WORD)?.to_le_bytes()) {
             exports.insert(memory.c_string(name)?, base + symbol.st_value);
         }
     }

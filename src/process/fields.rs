@@ -4,11 +4,11 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::error::{ProcessError, Result};
 use super::jvm::Jvm;
-use super::memory::WORD;
-use super::model::Field;
+use super::memory::{Memory, WORD};
 use crate::address::Address;
-use crate::shape::{ValueKind, type_name_of_descriptor};
-use crate::vm::introspection::FIELD_HAS_GENERIC_SIGNATURE;
+use crate::objects::Place;
+use crate::shape::{FieldShape, type_name_of_descriptor};
+use crate::vm::introspection::{FIELD_HAS_GENERIC_SIGNATURE, FlatForm};
 
 const ACC_STATIC: u64 = 0x0008;
 /// Room for 65,535 fields in either form.
@@ -22,14 +22,35 @@ struct Entry {
     offset: u64,
     access: u64,
     injected: bool,
+    /// Of a flat field.
+    layout_kind: Option<u64>,
+}
+
+pub(super) struct DeclaredField {
+    pub(super) shape: FieldShape,
+    pub(super) place: Place,
+    pub(super) is_static: bool,
+}
+
+/// The bits of a field's flags that each say that one more number follows, in their order.
+#[derive(Clone, Copy)]
+struct OptionalBits {
+    ignored: [u64; 3],
+    /// These two are from JDK 28.
+    layout_kind: Option<u64>,
+    null_marker: Option<u64>,
 }
 
 impl Jvm {
-    pub(super) fn read_fields(&self, class: Address) -> Result<Vec<Field>> {
+    pub(super) fn read_fields(&self, class: Address) -> Result<Vec<DeclaredField>> {
         let invalid = || ProcessError::Invalid("field table", class);
         let entries = if self.tables.has("InstanceKlass::_fieldinfo_stream") {
             let flag = |name: &str| self.tables.constant(&format!("FieldInfo::FieldFlags::_ff_{name}"));
-            let optional = [flag("initialized")?, flag("generic")?, flag("contended")?];
+            let optional = OptionalBits {
+                ignored: [flag("initialized")?, flag("generic")?, flag("contended")?],
+                layout_kind: flag("flat").ok(),
+                null_marker: flag("null_marker").ok(),
+            };
             let stream = self.array(self.follow(class, "InstanceKlass::_fieldinfo_stream")?, "Array<u1>::_data", 1)?;
             stream_entries(&stream, optional).ok_or_else(invalid)?
         } else {
@@ -39,19 +60,19 @@ impl Jvm {
         // The names of a declared field are in the constant pool, and an injected one's are the VM's own.
         let pool = self.follow(class, "InstanceKlass::_constants")? + self.tables.size("ConstantPool")?;
         let vm_symbols = self.tables.address("Symbol::_vm_symbols[0]")?;
-        let fields = entries.into_iter().map(|entry| {
+        let fields = (0..).zip(entries).map(|(index, entry)| {
             let symbols = if entry.injected { vm_symbols } else { pool };
-            let text = |index| self.symbol(&*self.memory, self.memory.pointer(symbols.element(index, WORD))?);
-            let descriptor = text(entry.descriptor)?;
-            let type_name = type_name_of_descriptor(&descriptor).ok_or_else(invalid)?;
-            Ok(Field {
-                name: text(entry.name)?,
-                kind: descriptor.bytes().next().and_then(ValueKind::of_descriptor).ok_or_else(invalid)?,
-                type_name,
-                offset: entry.offset,
-                is_static: entry.access & ACC_STATIC != 0,
+            let text = |index| self.symbol(self.memory.pointer(symbols.element(index, WORD))?);
+            let type_name = type_name_of_descriptor(&text(entry.descriptor)?).ok_or_else(invalid)?;
+            let form = entry.layout_kind.map(|kind| FlatForm::of_layout_kind(kind).ok_or_else(invalid)).transpose()?;
+            let shape = FieldShape {
                 injected: entry.injected,
-            })
+                strict_final: form.is_some_and(|form| !form.is_atomic),
+                ..FieldShape::new(text(entry.name)?, type_name)
+            };
+            let flat = form.map(|form| self.flat_field(class, index, form)).transpose()?;
+            let place = Place { offset: entry.offset, flat };
+            Ok(DeclaredField { shape, place, is_static: entry.access & ACC_STATIC != 0 })
         });
         fields.collect()
     }
@@ -89,6 +110,7 @@ impl Jvm {
                 offset: packed.wrapping_shr(tag_size),
                 access,
                 injected: entries.len() >= declared,
+                layout_kind: None,
             });
         }
         Ok(entries)
@@ -97,17 +119,21 @@ impl Jvm {
 
 /// From JDK 21: two counts, then five numbers for each field, and one more for each of its
 /// `optional` flag bits that is set.
-fn stream_entries(mut stream: &[u8], optional: [u64; 3]) -> Option<Vec<Entry>> {
+fn stream_entries(mut stream: &[u8], optional: OptionalBits) -> Option<Vec<Entry>> {
     let mut next = || unsigned5(&mut stream);
     let (declared, injected) = (next()?, next()?);
     let entries = (0..declared + injected).map(|index| {
-        let entry =
-            Entry { name: next()?, descriptor: next()?, offset: next()?, access: next()?, injected: index >= declared };
-        let flags = next()?;
-        for _ in optional.iter().filter(|&&bit| flags.wrapping_shr(bit as u32) & 1 == 1) {
-            next()?;
+        let (name, descriptor, offset, access, flags) = (next()?, next()?, next()?, next()?, next()?);
+        let mut next_if = |bit: Option<u64>| match bit.is_some_and(|bit| flags.wrapping_shr(bit as u32) & 1 == 1) {
+            true => next().map(Some),
+            false => Some(None),
+        };
+        for bit in optional.ignored {
+            next_if(Some(bit))?;
         }
-        Some(entry)
+        let layout_kind = next_if(optional.layout_kind)?;
+        next_if(optional.null_marker)?;
+        Some(Entry { name, descriptor, offset, access, injected: index >= declared, layout_kind })
     });
     entries.collect()
 }
@@ -143,10 +169,12 @@ mod tests {
 
     #[test]
     fn skips_the_optional_numbers_of_a_field() {
-        let stream = [1, 1, 5, 6, 12, 8, 0b101, 70, 71, 7, 8, 16, 0, 0b10].map(|number| number + 1);
-        let entries = stream_entries(&stream, [0, 2, 4]).unwrap();
-        assert_eq!(entries[0], Entry { name: 5, descriptor: 6, offset: 12, access: 8, injected: false });
-        assert_eq!(entries[1], Entry { name: 7, descriptor: 8, offset: 16, access: 0, injected: true });
-        assert_eq!(stream_entries(&stream[..10], [0, 2, 4]), None);
+        let optional = OptionalBits { ignored: [0, 2, 4], layout_kind: Some(5), null_marker: Some(6) };
+        let stream = [1, 1, 5, 6, 12, 8, 0b110_0101, 70, 71, 4, 72, 7, 8, 16, 0, 0b10].map(|number| number + 1);
+        let entries = stream_entries(&stream, optional).unwrap();
+        let flat = Entry { name: 5, descriptor: 6, offset: 12, access: 8, injected: false, layout_kind: Some(4) };
+        let plain = Entry { name: 7, descriptor: 8, offset: 16, access: 0, injected: true, layout_kind: None };
+        assert_eq!(entries, [flat, plain]);
+        assert_eq!(stream_entries(&stream[..12], optional), None);
     }
 }

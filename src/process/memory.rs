@@ -43,6 +43,11 @@ pub(super) trait Memory {
     /// Whether reading again can give something else.
     fn is_live(&self) -> bool;
 
+    /// Whether a signal or a debugger has stopped the process, for now.
+    fn is_stopped(&self) -> bool {
+        false
+    }
+
     /// The caller bounds `length`.
     fn bytes(&self, address: Address, length: u64) -> Result<Vec<u8>> {
         let mut bytes = vec![0; length as usize];
@@ -85,41 +90,69 @@ pub(super) trait Memory {
     }
 }
 
-/// Reads each page once, for many small reads of things that do not change.
-pub(super) struct Paged<'a> {
-    memory: &'a dyn Memory,
-    pages: RefCell<HashMap<u64, Vec<u8>>>,
+/// Memory that can be told to read each page once, for many small reads. A core's always does.
+pub(super) struct Paged {
+    source: Box<dyn Memory>,
+    /// `None` while every read goes to the source.
+    pages: RefCell<Option<HashMap<u64, Vec<u8>>>>,
 }
 
-impl<'a> Paged<'a> {
-    pub(super) fn new(memory: &'a dyn Memory) -> Self {
-        Self { memory, pages: RefCell::default() }
+impl Paged {
+    /// 64 MB.
+    const MAX_PAGES: usize = 16_384;
+
+    pub(super) fn new(source: Box<dyn Memory>) -> Self {
+        Self { pages: RefCell::new((!source.is_live()).then(HashMap::default)), source }
+    }
+
+    /// Runs `read` on pages that are each read once, from now on.
+    ///
+    /// A page that is kept lacks what is put there later, and a page that is read later may point
+    /// to that. So this is for what does not change, or for what is checked afterwards.
+    pub(super) fn paged<T>(&self, read: impl FnOnce() -> T) -> T {
+        if !self.is_live() {
+            return read();
+        }
+        let outer = self.pages.replace(Some(HashMap::default()));
+        let result = read();
+        self.pages.replace(outer);
+        result
     }
 }
 
-impl Memory for Paged<'_> {
-    fn read(&self, mut address: Address, mut into: &mut [u8]) -> Result<()> {
+impl Memory for Paged {
+    fn read(&self, address: Address, into: &mut [u8]) -> Result<()> {
+        let within = address.0 % PAGE;
         let mut pages = self.pages.borrow_mut();
-        while !into.is_empty() {
-            let within = address.0 % PAGE;
-            let page = match pages.entry(address.0 - within) {
-                Entry::Occupied(page) => page.into_mut(),
-                Entry::Vacant(slot) => slot.insert(self.memory.bytes(Address(address.0 - within), PAGE)?),
-            };
-            let count = into.len().min((PAGE - within) as usize);
-            let (head, tail) = into.split_at_mut(count);
-            head.copy_from_slice(&page[within as usize..][..count]);
-            (address, into) = (address + count as u64, tail);
+        let Some(pages) = pages.as_mut().filter(|_| within + into.len() as u64 <= PAGE) else {
+            return self.source.read(address, into);
+        };
+        if pages.len() == Self::MAX_PAGES {
+            pages.clear();
         }
+        let page = match pages.entry(address.0 - within) {
+            Entry::Occupied(page) => page.into_mut(),
+            Entry::Vacant(slot) => match self.source.bytes(Address(address.0 - within), PAGE) {
+                Ok(page) => slot.insert(page),
+                // A core may hold only a part of the page.
+                Err(_) => return self.source.read(address, into),
+            },
+        };
+        into.copy_from_slice(&page[within as usize..][..into.len()]);
         Ok(())
     }
 
     fn is_live(&self) -> bool {
-        false
+        self.source.is_live()
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.source.is_stopped()
     }
 }
 
 /// Bytes that were read in one piece, to be taken apart like memory.
+#[derive(PartialEq, Eq)]
 pub(super) struct Snapshot {
     pub(super) address: Address,
     bytes: Vec<u8>,
@@ -128,6 +161,11 @@ pub(super) struct Snapshot {
 impl Snapshot {
     pub(super) fn take(memory: &dyn Memory, address: Address, length: u64) -> Result<Self> {
         Ok(Self { address, bytes: memory.bytes(address, length)? })
+    }
+
+    /// Its whole words, for a search among members that the VM does not export.
+    pub(super) fn words(&self) -> Vec<u64> {
+        self.bytes.chunks_exact(WORD as usize).map(LittleEndian::read_u64).collect()
     }
 }
 
@@ -157,16 +195,16 @@ mod tests {
     #[test]
     fn a_string_may_cross_a_page_or_end_with_the_last() {
         let memory = two_pages(b"across\0", 4093);
-        assert_eq!(Paged::new(&memory).c_string(Address(PAGE + 4093)).unwrap(), "across");
+        assert_eq!(Paged::new(Box::new(memory)).c_string(Address(PAGE + 4093)).unwrap(), "across");
         assert_eq!(two_pages(b"end\0", 8188).c_string(Address(PAGE + 8188)).unwrap(), "end");
     }
 
     #[test]
     fn endless_strings_and_wild_addresses_are_errors() {
-        let memory = two_pages(b"", 0);
+        let memory = Paged::new(Box::new(two_pages(b"", 0)));
         assert!(matches!(memory.c_string(Address(PAGE)), Err(ProcessError::Invalid(..))));
         for address in [0, 3 * PAGE - 4, u64::MAX - 3] {
-            assert!(matches!(Paged::new(&memory).pointer(Address(address)), Err(ProcessError::Unreadable(_))));
+            assert!(matches!(memory.pointer(Address(address)), Err(ProcessError::Unreadable(_))));
         }
     }
 }

@@ -1,21 +1,21 @@
-//! Objects in the heap: their class, their fields and their values.
+//! Objects in the heap: their class, their size and their fields.
 //!
 //! All of this must run inside [`Jvm::steadily`], since a collection moves objects.
 
-use byteorder::{ByteOrder, LittleEndian};
+use std::sync::Arc;
 
 use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
-use super::memory::WORD;
-use super::model::{ArrayExtent, Body, Class, Field, Form, Object, Slot, SlotKind, Value};
+use super::memory::{Memory, WORD};
 use crate::address::Address;
-use crate::mark::{Header, MarkWord};
-use crate::shape::{ArrayShape, ValueKind};
+use crate::mark::{Header, LockState, MarkWord};
+use crate::objects::text::Coder;
+use crate::objects::{Class, Field, Form, NoObject, Object, Objects, Place};
+use crate::shape::ValueKind;
 
-const STRING: &str = "java.lang.String";
+pub(super) const STRING: &str = "java.lang.String";
 const LENGTH_SIZE: u64 = 4;
-/// The characters that are read of a string in a field.
-const PREVIEW: u64 = 100;
+const MAX_LOADER_NAME: u64 = 60;
 
 impl Jvm {
     pub(super) fn object(&self, address: Address) -> Result<Object> {
@@ -25,10 +25,10 @@ impl Jvm {
         }
         let class = match vm.class_word_size() {
             0 => heap.classes.expand(self.header(address)?.1.class_id.unwrap_or(0).into()),
-            4 => heap.classes.expand(self.get(address, "oopDesc::_metadata._compressed_klass")? as u32 as u64),
+            4 => heap.classes.expand(self.get(address, "oopDesc::_compressed_klass")? as u32 as u64),
             _ => self.follow(address, "oopDesc::_metadata._klass")?,
         };
-        Ok(Object { address, class: self.class(class)? })
+        Ok(Object { address, class: self.class(class)?, is_flat: false })
     }
 
     /// The mark word at `address`, in an object, a lock record or a monitor.
@@ -41,158 +41,137 @@ impl Jvm {
         kind.size(self.settings.vm.reference_size()).into()
     }
 
-    /// What the reference field or element at `slot` points to.
-    pub(super) fn reference(&self, slot: Address) -> Result<Option<Address>> {
-        let raw = self.memory.number(slot, self.size_of(ValueKind::Reference))?;
-        let compressed = self.settings.vm.compressed_oops;
-        Ok(if compressed { self.heap()?.references.expand(raw) } else { Address(raw) }.non_null())
+    pub(super) fn element_slot(&self, array: &Object, index: u32) -> Result<Address> {
+        let (element, first) = elements_of(array)?;
+        let size = first.flat.as_ref().map_or(self.size_of(element), |flat| flat.size);
+        Ok((array.address + first.offset).element(index.into(), size))
     }
 
-    /// The object in a field that the JDK declares.
+    /// The object or the flat value in a field or an element.
+    pub(super) fn held_at(&self, slot: Address, place: &Place) -> Result<Option<Object>> {
+        match &place.flat {
+            Some(flat) => self.flat_value(slot, flat),
+            None => self.reference(slot)?.map(|address| self.object(address)).transpose(),
+        }
+    }
+
+    /// The object in a field that the JDK declares; `None` also if this release has no such field.
     pub(super) fn object_in(&self, object: &Object, name: &str) -> Result<Option<Object>> {
-        let Some(field) = jdk_field(&object.class, name) else { return Ok(None) };
-        self.reference(object.address + field.offset)?.map(|address| self.object(address)).transpose()
+        let field = jdk_field(&object.class, name).filter(Field::holds_object);
+        Ok(field.map(|field| self.field(object, field)).transpose()?.flatten())
+    }
+
+    /// The object at the end of a chain of such fields.
+    pub(super) fn object_along(&self, object: &Object, names: &[&str]) -> Result<Option<Object>> {
+        let step = |holder: Option<Object>, name: &&str| holder.map_or(Ok(None), |it| self.object_in(&it, name));
+        names.iter().try_fold(Some(object.clone()), step)
+    }
+
+    /// The object in a static field of one of the JDK's classes, if that is loaded.
+    pub(super) fn object_in_static(&self, class: &str, name: &str) -> Result<Option<Object>> {
+        let Some(class) = self.jdk_class(class)? else { return Ok(None) };
+        let Some(field) = class.static_fields().find(|field| field.shape.name == name) else { return Ok(None) };
+        self.field(&self.class_object(&class)?, field)
     }
 
     /// The unsigned number in a field that the JDK declares.
     pub(super) fn number_in(&self, object: &Object, name: &str) -> Result<Option<u64>> {
-        let number = |field: &Field| self.memory.number(object.address + field.offset, self.size_of(field.kind));
+        let number = |field: Field| self.memory.number(object.address + field.place.offset, self.size_of_field(field));
         jdk_field(&object.class, name).map(number).transpose()
-    }
-
-    pub(super) fn array_length(&self, array: &Object) -> Result<u32> {
-        let length = self.memory.number(array.address + self.settings.vm.header_size().into(), LENGTH_SIZE)?;
-        Some(length as u32).filter(|&it| it <= i32::MAX as u32).ok_or(ProcessError::Invalid("array", array.address))
     }
 
     /// Up to `limit` characters of a `String` or a `char[]`, with `…` if there are more.
     pub(super) fn text(&self, object: &Object, limit: u64) -> Result<String> {
-        let invalid = || ProcessError::Invalid("string", object.address);
-        let array = if object.class.name == STRING { self.object_in(object, "value")? } else { Some(object.clone()) };
-        let array = array.ok_or_else(invalid)?;
-        let Form::Array { element, elements_offset } = array.class.form else { return Err(invalid()) };
-        let width = if element == ValueKind::Char || self.number_in(object, "coder")? == Some(1) { 2 } else { 1 };
-        let length = u64::from(self.array_length(&array)?) * self.size_of(element) / width;
-        let bytes = self.memory.bytes(array.address + elements_offset, length.min(limit) * width)?;
-        let units = bytes.chunks_exact(width as usize).map(|unit| LittleEndian::read_uint(unit, unit.len()) as u16);
-        Ok(String::from_utf16_lossy(&units.collect::<Vec<_>>()) + if length > limit { "…" } else { "" })
+        let array = if object.class.name() == STRING { self.object_in(object, "value")? } else { Some(object.clone()) };
+        let array = array.ok_or(ProcessError::Invalid("string", object.address))?;
+        let coder = Coder::of(self.number_in(object, "coder")?, false);
+        let start = self.element_slot(&array, 0)?;
+        let size = self.element_slot(&array, self.length(&array)?)?.0.wrapping_sub(start.0);
+        let bytes = self.memory.bytes(start, size.min(limit * coder.width() as u64))?;
+        Ok(coder.decode(&bytes).chain((size > bytes.len() as u64).then_some('…')).collect())
     }
 
     /// The class that `object` stands for, if it is a `Class` object of one.
-    pub(super) fn mirror_of(&self, object: &Object) -> Result<Option<std::rc::Rc<Class>>> {
-        if object.class.name != "java.lang.Class" {
+    pub(super) fn mirror_of(&self, object: &Object) -> Result<Option<Arc<Class>>> {
+        if !object.class.is_class_class() {
             return Ok(None);
         }
         self.mirrored_class(object.address)?.non_null().map(|class| self.class(class)).transpose()
     }
 
-    fn value(&self, slot: Address, kind: ValueKind) -> Result<Value> {
-        let raw = || self.memory.number(slot, self.size_of(kind));
-        Ok(match kind {
-            ValueKind::Boolean => Value::Boolean(raw()? != 0),
-            ValueKind::Byte => Value::Integer((raw()? as i8).into()),
-            ValueKind::Short => Value::Integer((raw()? as i16).into()),
-            ValueKind::Int => Value::Integer((raw()? as i32).into()),
-            ValueKind::Long => Value::Integer(raw()? as i64),
-            ValueKind::Char => Value::Char(raw()? as u16),
-            ValueKind::Float => Value::Float(f32::from_bits(raw()? as u32)),
-            ValueKind::Double => Value::Double(f64::from_bits(raw()?)),
-            ValueKind::Reference => match self.reference(slot)? {
-                None => Value::Null,
-                Some(address) => {
-                    let (class, text) = unless_torn(self.preview(address))?.unzip();
-                    Value::Reference { address: address.0, class, text: text.flatten() }
-                }
-            },
-        })
-    }
-
-    fn preview(&self, address: Address) -> Result<(String, Option<String>)> {
-        let object = self.object(address)?;
-        let name = &object.class.name;
-        let class = match name.strip_suffix("[]") {
-            Some(element) => {
-                ArrayShape { element_type: element.into(), length: self.array_length(&object)? }.to_string()
-            }
-            None => name.clone(),
+    fn loader_name(&self, class: &Class) -> Result<String> {
+        let Some(loader) = self.object_in(&self.object(self.mirror(class.id)?)?, "classLoader")? else {
+            return Ok("the boot loader".to_owned());
         };
-        Ok((class, (name == STRING).then(|| self.text(&object, PREVIEW)).transpose()?))
+        let name = self.object_in(&loader, "name")?.filter(|name| name.class.name() == STRING);
+        let name = name.map(|name| self.text(&name, MAX_LOADER_NAME)).transpose()?;
+        Ok(name.map_or(loader.class.name().to_owned(), |name| format!("{} \"{name}\"", loader.class.name())))
+    }
+}
+
+impl Objects for Jvm {
+    type Error = ProcessError;
+
+    fn class_by_id(&self, id: Address) -> Result<Arc<Class>> {
+        self.class(id)
     }
 
-    /// Every byte of `object`; of an array, the values of the first `elements` only.
-    pub(super) fn body(&self, object: &Object, elements: u32) -> Result<Body> {
-        let vm = &self.settings.vm;
-        let mut slots = vec![Slot { offset: 0, size: WORD, kind: SlotKind::Mark }];
-        if let size @ 1.. = vm.class_word_size().into() {
-            let kind = SlotKind::ClassWord(self.memory.number(object.address + WORD, size)?);
-            slots.push(Slot { offset: WORD, size, kind });
-        }
-        let (size, array) = match object.class.form {
-            Form::Instance { size } => (self.add_fields(object, size, &mut slots)?, None),
-            Form::Array { element, elements_offset } => {
-                let (length, size) = (self.array_length(object)?, self.size_of(element));
-                let offset = |index| elements_offset + u64::from(index) * size;
-                let kind = SlotKind::ArrayLength(length);
-                slots.push(Slot { offset: vm.header_size().into(), size: LENGTH_SIZE, kind });
-                for index in 0..length.min(elements) {
-                    let value = self.value(object.address + offset(index), element)?;
-                    slots.push(Slot { offset: offset(index), size, kind: SlotKind::Element { index, value } });
-                }
-                if let more @ 1.. = length.saturating_sub(elements) {
-                    let kind = SlotKind::MoreElements(more);
-                    slots.push(Slot { offset: offset(elements), size: u64::from(more) * size, kind });
-                }
-                (
-                    Some(offset(length).next_multiple_of(vm.alignment.into())),
-                    Some(ArrayExtent { length, elements_offset }),
-                )
-            }
-        };
-        let slots = with_gaps(slots, size).ok_or(ProcessError::Invalid("layout", object.address))?;
-        Ok(Body { size, array, slots })
+    fn interfaces_of(&self, class: &Class) -> Result<Vec<Arc<Class>>> {
+        Ok(self.interfaces(class)?.into_iter().rev().collect())
     }
 
-    /// Returns the object's size, which for two of the JDK's classes is not their `instance_size`.
-    fn add_fields(&self, object: &Object, instance_size: u64, slots: &mut Vec<Slot>) -> Result<Option<u64>> {
-        let mirrored = self.mirror_of(object)?;
-        let statics = mirrored.iter().flat_map(|class| class.static_fields().map(|field| (&**class, field)));
-        for (owner, field) in object.class.instance_fields().chain(statics) {
-            let kind = SlotKind::Field {
-                owner: owner.name.clone(),
-                name: field.name.clone(),
-                type_name: field.type_name.clone(),
-                is_static: field.is_static,
-                injected: field.injected,
-                value: self.value(object.address + field.offset, field.kind)?,
-            };
-            slots.push(Slot { offset: field.offset, size: self.size_of(field.kind), kind });
+    fn describe_loader(&self, class: &Class) -> Result<String> {
+        Ok(unless_torn(self.loader_name(class))?.unwrap_or_else(|| "being unloaded".to_owned()))
+    }
+
+    fn may_be_initialized(&self, class: &Class) -> Result<bool> {
+        self.is_initialized(class)
+    }
+
+    fn class_object(&self, class: &Class) -> Result<Object> {
+        let is_loaded = unless_torn(self.class(class.id))?.is_some_and(|now| now.name() == class.name());
+        match if is_loaded { self.mirror(class.id)?.non_null() } else { None } {
+            Some(mirror) => self.object(mirror),
+            None => Err(NoObject::Unloaded { class: class.name().to_owned() }.into()),
         }
-        Ok(match object.class.name.as_str() {
-            "java.lang.Class" => {
-                Some(self.memory.number(object.address + self.global("java_lang_Class::_oop_size_offset")?, 4)? * WORD)
-            }
-            "jdk.internal.vm.StackChunk" => None,
-            _ => Some(instance_size),
-        })
+    }
+
+    /// A collector leaves old copies behind, which look like objects until they are overwritten.
+    fn object_at(&self, given: Address) -> Result<Object> {
+        let heap = self.heap()?;
+        let address = heap.canonical(given);
+        if !heap.reserved.contains(&address) {
+            return Err(NoObject::OutsideHeap { address, heap: heap.reserved.clone() }.into());
+        }
+        let is_current = self.is_allocated(address)?
+            && unless_torn(self.header(address))?.is_some_and(|(_, header)| header.state != LockState::Marked);
+        let object = if is_current { unless_torn(self.object(address))? } else { None };
+        Ok(object.ok_or(NoObject::NothingAt { address: given })?)
+    }
+
+    fn field(&self, holder: &Object, field: Field) -> Result<Option<Object>> {
+        self.held_at(holder.address + field.place.offset, field.place)
+    }
+
+    fn length(&self, array: &Object) -> Result<u32> {
+        let length = self.memory.number(array.address + self.settings.vm.header_size().into(), LENGTH_SIZE)?;
+        Some(length as u32).filter(|&it| it <= i32::MAX as u32).ok_or(ProcessError::Invalid("array", array.address))
+    }
+
+    fn element(&self, array: &Object, index: u32) -> Result<Option<Object>> {
+        self.held_at(self.element_slot(array, index)?, elements_of(array)?.1)
+    }
+}
+
+/// What an array holds, and where its first element is.
+pub(super) fn elements_of(array: &Object) -> Result<(ValueKind, &Place)> {
+    match &array.class.form {
+        Form::Array { element, first } => Ok((*element, first)),
+        Form::Instance { .. } => Err(ProcessError::Invalid("array", array.address)),
     }
 }
 
 /// The topmost field of a name, which a subclass's field of the same name does not hide.
-fn jdk_field<'a>(class: &'a Class, name: &str) -> Option<&'a Field> {
-    class.instance_fields().map(|(_, field)| field).filter(|field| field.name == name).last()
-}
-
-/// Orders `used` and fills the space between; `None` if they overlap or do not fit.
-fn with_gaps(mut used: Vec<Slot>, size: Option<u64>) -> Option<Vec<Slot>> {
-    used.sort_by_key(|slot| slot.offset);
-    let (mut slots, mut end) = (Vec::with_capacity(used.len()), 0);
-    for slot in used.into_iter().map(Some).chain([None]) {
-        let start = slot.as_ref().map_or(size.unwrap_or(end), |slot| slot.offset);
-        if let size @ 1.. = start.checked_sub(end)? {
-            slots.push(Slot { offset: end, size, kind: SlotKind::Gap });
-        }
-        end = start + slot.as_ref().map_or(0, |slot| slot.size);
-        slots.extend(slot);
-    }
-    Some(slots)
+fn jdk_field<'a>(class: &'a Class, name: &str) -> Option<Field<'a>> {
+    class.instance_fields().filter(|field| field.shape.name == name).last()
 }

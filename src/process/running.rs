@@ -11,6 +11,7 @@ use super::memory::{Mapping, Memory};
 use crate::address::Address;
 
 pub(super) struct Running {
+    pid: u32,
     memory: File,
 }
 
@@ -32,7 +33,7 @@ impl Running {
         if maps.is_empty() {
             return Err(ProcessError::Ended);
         }
-        Ok((Self { memory }, String::from_utf8_lossy(&maps).lines().filter_map(mapped_file).collect()))
+        Ok((Self { pid, memory }, String::from_utf8_lossy(&maps).lines().filter_map(mapped_file).collect()))
     }
 }
 
@@ -67,6 +68,13 @@ impl Memory for Running {
 
     fn is_live(&self) -> bool {
         true
+    }
+
+    fn is_stopped(&self) -> bool {
+        let status = std::fs::read(format!("/proc/{}/status", self.pid)).unwrap_or_default();
+        let status = String::from_utf8_lossy(&status);
+        let state = status.lines().find_map(|line| line.strip_prefix("State:"));
+        state.is_some_and(|state| state.trim_start().starts_with(['T', 't']))
     }
 }
 

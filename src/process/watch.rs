@@ -1,12 +1,15 @@
 //! Polling objects, and telling what changed between two looks.
 
+use std::time::{Duration, Instant};
+
 use super::error::{ProcessError, Result};
+use super::heap::Epoch;
+use super::inspect::{Examiner, Inspected};
 use super::jvm::Jvm;
-use super::model::{Holder, Inspected, Lock};
-use super::resolve::Route;
-use super::target::Target;
+use super::locks::{Holder, Lock, Synchronizer};
 use super::threads::Roster;
 use crate::mark::LockState;
+use crate::objects::{ObjectName, Route};
 
 /// The weightiest difference between two looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,38 +41,45 @@ pub struct Change {
     pub seen: Result<Inspected, String>,
 }
 
-struct Watched {
+struct Watched<'a> {
+    examiner: Examiner<'a>,
     route: Route,
     last: Option<Result<Inspected, String>>,
-    /// The count of collections before the last look.
-    collections: u64,
+    /// The epoch before the last look.
+    epoch: Epoch,
     /// For an address that a collection has left in doubt.
     is_given_up: bool,
 }
 
 pub struct Watch<'a> {
     jvm: &'a Jvm,
-    watched: Vec<Watched>,
+    watched: Vec<Watched<'a>>,
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(jvm: &'a Jvm, targets: &[Target]) -> Result<Self> {
-        jvm.heap()?;
+    /// No read waits for the collector beyond the `duration`.
+    pub fn new(jvm: &'a Jvm, names: &[ObjectName], duration: Option<Duration>) -> Result<Self> {
         let loaded = jvm.loaded_classes()?;
+        jvm.tries.deadline.set(duration.and_then(|duration| Instant::now().checked_add(duration)));
         let mut watched = Vec::new();
-        for target in targets {
-            let (mut route, collections) = (jvm.route(target, &loaded)?, jvm.collections()?);
-            if target.is_address() {
+        for name in names {
+            let (mut route, epoch) = (jvm.route(name, &loaded)?, jvm.epoch()?);
+            if name.is_address() {
                 route = jvm.anchored(&route, &loaded)?.unwrap_or(route);
             }
-            watched.push(Watched { route, last: None, collections, is_given_up: false });
+            let examiner = Examiner::new(jvm, Roster::fresh());
+            watched.push(Watched { examiner, route, last: None, epoch, is_given_up: false });
         }
         Ok(Self { jvm, watched })
     }
 
     /// What is followed for each target: for an address, a path to its object if one was found.
-    pub fn paths(&self) -> impl Iterator<Item = &Target> {
-        self.watched.iter().map(|watched| &watched.route.target)
+    pub fn paths(&self) -> impl Iterator<Item = &ObjectName> {
+        self.watched.iter().map(|watched| &watched.route.name)
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.jvm.tries.deadline.get().map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
     }
 
     /// Whether no object is left to look at.
@@ -82,26 +92,29 @@ impl<'a> Watch<'a> {
         let jvm = self.jvm;
         let mut changes = Vec::new();
         for (target, watched) in self.watched.iter_mut().enumerate().filter(|(_, watched)| !watched.is_given_up) {
-            let before = jvm.collections()?;
-            let mut seen = match jvm.examine(|| jvm.locate(&watched.route), None, &mut Roster::fresh()) {
+            let before = jvm.epoch()?;
+            let mut seen = match watched.examiner.examine(|| watched.route.follow(jvm), None) {
                 Ok(object) => Ok(object),
                 Err(ProcessError::Unsettled) => continue,
+                // What the others have shown must not be lost.
+                Err(error) if error.is_collection() && !changes.is_empty() => break,
                 Err(error) if error.concerns_one_object() => Err(error.to_string()),
                 Err(error) => return Err(error),
             };
-            let collected = jvm.collections()? != std::mem::replace(&mut watched.collections, before);
+            let collected = jvm.epoch()? != std::mem::replace(&mut watched.epoch, before);
+            let may_have_moved = collected || jvm.heap()?.moves_between_pauses();
             let last = watched.last.as_ref().and_then(|last| last.as_ref().ok());
             let has_same_hash = last.zip(seen.as_ref().ok()).is_some_and(|(last, now)| {
                 last.lock.recovered().hash.is_some_and(|hash| Some(hash) == now.lock.recovered().hash)
             });
-            if watched.route.target.is_address() && collected && !has_same_hash {
+            if watched.route.name.is_address() && collected && !has_same_hash {
                 watched.is_given_up = true;
                 seen = Err("a collection may have moved it; name it by a path from a static field".to_owned());
             }
             let difference = match (&watched.last, &seen) {
                 (Some(Err(last)), Err(now)) if last == now => None,
                 (_, Err(_)) => Some((Event::Lost, None)),
-                (Some(Ok(last)), Ok(now)) if is_same_object(last, now, collected) => difference(last, now),
+                (Some(Ok(last)), Ok(now)) if is_same_object(last, now, may_have_moved) => difference(last, now),
                 (_, Ok(_)) => Some((Event::Show, None)),
             };
             changes.extend(difference.map(|(event, thread)| Change { target, event, thread, seen: seen.clone() }));
@@ -112,17 +125,34 @@ impl<'a> Watch<'a> {
 }
 
 /// An object keeps its class and its hash, and moves only in a collection.
-fn is_same_object(last: &Inspected, now: &Inspected, collected: bool) -> bool {
+fn is_same_object(last: &Inspected, now: &Inspected, may_have_moved: bool) -> bool {
     let (was, is) = (last.lock.recovered(), now.lock.recovered());
     let keeps_hash = was.hash.is_none() || was.hash == is.hash || is.age.is_none();
-    last.class == now.class && keeps_hash && (collected || last.address == now.address)
+    last.class == now.class && keeps_hash && (may_have_moved || last.address == now.address)
 }
 
 fn difference(last: &Inspected, now: &Inspected) -> Option<(Event, Option<String>)> {
-    lock_difference(&last.lock, &now.lock).or_else(|| {
+    let own = || synchronizer_difference(last.synchronizer.as_ref()?, now.synchronizer.as_ref()?);
+    lock_difference(&last.lock, &now.lock).or_else(own).or_else(|| {
         let has_aged = last.lock.recovered().age != now.lock.recovered().age;
         (last.address != now.address || has_aged).then_some((Event::Gc, None))
     })
+}
+
+fn synchronizer_difference(last: &Synchronizer, now: &Synchronizer) -> Option<(Event, Option<String>)> {
+    let queue = (last.blocked != now.blocked).then_some((Event::Queue, None));
+    (last.holder != now.holder).then(|| handover(&last.holder, &now.holder)).or(queue)
+}
+
+fn handover(last: &Holder, now: &Holder) -> (Event, Option<String>) {
+    let name = |holder: &Holder| holder.thread().map(|thread| thread.name.clone());
+    match (last, now) {
+        (_, Holder::Nobody) => (Event::Unlock, name(last)),
+        (Holder::Readers { holds: before, .. }, Holder::Readers { holds, .. }) if holds < before => {
+            (Event::Unlock, None)
+        }
+        _ => (Event::Lock, name(now)),
+    }
 }
 
 fn lock_difference(last: &Lock, now: &Lock) -> Option<(Event, Option<String>)> {
@@ -135,8 +165,7 @@ fn lock_difference(last: &Lock, now: &Lock) -> Option<(Event, Option<String>)> {
         (_, Biased) if (was.thread, was.epoch) != (is.thread, is.epoch) => (Event::Bias, bias_owner()),
         (Biased, Biased) if last.bias != now.bias => (Event::Revoke, None),
         (before @ (Biased | Biasable), after) if before != after => (Event::Revoke, None),
-        _ if last.holder != now.holder && now.holder == Holder::Nobody => (Event::Unlock, last.holder.name()),
-        _ if last.holder != now.holder => (Event::Lock, now.holder.name()),
+        _ if last.holder != now.holder => handover(&last.holder, &now.holder),
         _ if was.hash != is.hash => (Event::Hash, None),
         _ if last.queues != now.queues => (Event::Queue, None),
         // A collection makes an object biasable again, as its class's prototype is.
@@ -147,9 +176,10 @@ fn lock_difference(last: &Lock, now: &Lock) -> Option<(Event, Option<String>)> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::Queues;
     use super::*;
+    use crate::address::Address;
     use crate::mark::{Header, MarkWord};
+    use crate::process::{Queues, Thread};
 
     fn object(address: u64, state: LockState, hash: Option<u32>, holder: Option<&str>) -> Inspected {
         let lock = Lock {
@@ -157,11 +187,18 @@ mod tests {
             header: Header { hash, age: Some(0), ..Header::new(state) },
             displaced: None,
             bias: None,
-            holder: holder.map_or(Holder::Nobody, |name| Holder::Thread { name: name.to_owned(), address: 8 }),
+            holder: holder.map_or(Holder::Nobody, |name| Holder::Thread(Thread { name: name.to_owned(), id: 8 })),
             monitor: None,
             queues: Queues::default(),
         };
-        Inspected { address, class: "A".to_owned(), mirror_of: None, lock, body: None }
+        Inspected {
+            address: Address(address),
+            class: "A".to_owned(),
+            mirror_of: None,
+            lock,
+            synchronizer: None,
+            body: None,
+        }
     }
 
     #[test]

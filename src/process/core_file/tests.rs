@@ -1,6 +1,9 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 
+use goblin::elf::{header, note};
+
+use super::contents::MANY_SEGMENTS;
 use super::*;
 
 const LIBRARY: &str = "/no/such/jdk/lib/server/libjvm.so";
@@ -29,7 +32,7 @@ fn small_core() -> Vec<u8> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Core> {
-    Core::parse(Contents::Read(bytes.to_vec()), "core")
+    Core::of_bytes(bytes.to_vec())
 }
 
 #[test]

@@ -8,7 +8,7 @@ use textwrap::core::display_width;
 
 use super::json::LockJson;
 use super::wording::{self, address};
-use crate::process::{Change, Event, Holder, Inspected};
+use crate::process::{Change, Event, Holder, Inspected, Thread};
 use crate::report::data;
 use crate::report::live::{StepColumns, StepLine, StepWriter};
 use crate::report::text::{paragraph, printable};
@@ -88,17 +88,19 @@ fn action(event: Event) -> &'static str {
 fn details(change: &Change, object: &Inspected) -> String {
     let (holder, queues) = (&object.lock.holder, &object.lock.queues);
     let is_news = !matches!(holder, Holder::Nobody | Holder::PerhapsBiasOwner) && change.thread.is_none();
-    let queue = |label: &str, names: &[String], unnamed: u64| {
+    let queue = |label: &str, names: &[Thread], unnamed: u64| {
         (!names.is_empty() || unnamed > 0).then(|| format!("{label}: {}", wording::threads(names, unnamed, NAMES)))
     };
     let parts = [
-        (change.event == Event::Show).then(|| format!("{} at {}", wording::class(object), address(object.address))),
+        (change.event == Event::Show).then(|| format!("{} at {}", wording::class_of(object), address(object.address))),
         (change.event == Event::Gc).then(|| format!("now at {}", address(object.address))),
         object.lock.bias.as_ref().filter(|bias| bias.expired).map(|_| "the bias has expired".to_owned()),
         object.lock.bias.as_ref().filter(|bias| bias.thread.is_none()).map(|_| "its thread has ended".to_owned()),
-        is_news.then(|| format!("holder: {}", wording::holder(holder))),
+        is_news.then(|| format!("holder: {}", wording::holder(holder, NAMES))),
         queue("blocked", &queues.blocked, queues.unnamed_blocked),
         queue("waiting", &queues.waiting, queues.unnamed_waiting),
+        object.synchronizer.as_ref().map(|sync| format!("its own holder: {}", wording::holder(&sync.holder, NAMES))),
+        object.synchronizer.as_ref().and_then(|sync| queue("its own queue", &sync.blocked, 0)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
@@ -107,6 +109,7 @@ fn details(change: &Change, object: &Inspected) -> String {
 struct Sample<'a> {
     vm: String,
     seconds: f64,
+    since_last_poll: Option<f64>,
     object: &'a str,
     action: &'a str,
     #[serde(flatten)]
@@ -116,10 +119,18 @@ struct Sample<'a> {
 }
 
 /// One line of JSON, so that a reader has each change at once and loses none to Ctrl-C.
-pub fn write_change_json(out: impl Write, vm: &Vm, name: &str, elapsed: Duration, change: &Change) -> io::Result<()> {
+pub fn write_change_json(
+    out: impl Write,
+    vm: &Vm,
+    name: &str,
+    (elapsed, last_poll): (Duration, Option<Duration>),
+    change: &Change,
+) -> io::Result<()> {
+    let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
     let sample = Sample {
         vm: vm.to_string(),
-        seconds: elapsed.as_micros() as f64 / 1e6,
+        seconds: seconds(elapsed),
+        since_last_poll: last_poll.map(|last| seconds(elapsed.saturating_sub(last))),
         object: name,
         action: action(change.event),
         lock: change.seen.as_ref().ok().map(LockJson::new),

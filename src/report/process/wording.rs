@@ -1,13 +1,14 @@
 //! Locks and values in words.
 
-use crate::process::{Holder, Inspected, Value};
+use crate::address::Address;
+use crate::process::{Holder, Inspected, Thread, Value};
 use crate::report::data::Hex;
-use crate::report::text::{grouped, printable, short};
+use crate::report::text::{counted, grouped, printable, short};
 use crate::vm::Bits;
 
 /// Only 64-bit VMs are read.
-pub(super) fn address(value: u64) -> Hex {
-    Hex::word(value, Bits::B64)
+pub(super) fn address(address: Address) -> Hex {
+    Hex::word(address.0, Bits::B64)
 }
 
 pub(super) fn quoted(text: &str) -> String {
@@ -15,24 +16,32 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// The class; for a `Class` object, the class that it stands for.
-pub(super) fn class(object: &Inspected) -> String {
-    let name = object.mirror_of.as_ref().map_or(object.class.clone(), |class| format!("{class}.class"));
-    printable(&name).into_owned()
+pub(super) fn class(class: &str, mirror_of: Option<&str>) -> String {
+    printable(&mirror_of.map_or(class.to_owned(), |class| format!("{class}.class"))).into_owned()
 }
 
-pub(super) fn holder(holder: &Holder) -> String {
+pub(super) fn class_of(object: &Inspected) -> String {
+    class(&object.class, object.mirror_of.as_deref())
+}
+
+/// With up to `limit` readers.
+pub(super) fn holder(holder: &Holder, limit: usize) -> String {
     match holder {
         Holder::Nobody => "none".to_owned(),
-        Holder::Thread { name, .. } => quoted(name),
-        Holder::Unmounted(id) => format!("thread #{id} (unmounted)"),
+        Holder::Thread(thread) => quoted(&thread.name),
+        Holder::Ended(thread) => format!("{}, which has ended without unlocking", quoted(&thread.name)),
+        Holder::Readers { holds, threads: readers } if readers.is_empty() => counted(*holds, "read lock"),
+        Holder::Readers { holds, threads: readers } => {
+            format!("{}: {}", counted(*holds, "read lock"), threads(readers, 0, limit))
+        }
         Holder::Unknown => "unknown (held, by a thread that was not found)".to_owned(),
         Holder::PerhapsBiasOwner => "unknown (a biased lock is held or not with the same word)".to_owned(),
     }
 }
 
 /// Up to `limit` names, and a count of the rest.
-pub(super) fn threads(names: &[String], unnamed: u64, limit: usize) -> String {
-    let mut parts: Vec<String> = names.iter().take(limit).map(|name| quoted(name)).collect();
+pub(super) fn threads(names: &[Thread], unnamed: u64, limit: usize) -> String {
+    let mut parts: Vec<String> = names.iter().take(limit).map(|thread| quoted(&thread.name)).collect();
     if names.len() > limit {
         parts.push(format!("{} more", grouped((names.len() - limit) as u64)));
     }
@@ -55,8 +64,18 @@ pub(super) fn value(value: &Value, declared: &str) -> String {
         Value::Double(value) => format!("{value:?}"),
         Value::Null => "null".to_owned(),
         Value::Reference { text: Some(text), .. } => quoted(text),
-        Value::Reference { address, class: Some(class), .. } if class == declared => format!("{address:#x}"),
-        Value::Reference { address, class: Some(class), .. } => format!("{} {address:#x}", short(class)),
-        Value::Reference { address, class: None, .. } => format!("{address:#x} (not a valid object)"),
+        Value::Reference { address, class: Some(class), .. } if class == declared => format!("{:#x}", address.0),
+        Value::Reference { address, class: Some(class), .. } => format!("{} {:#x}", short(class), address.0),
+        Value::Reference { address, class: None, .. } => format!("{:#x} (not a valid object)", address.0),
+        Value::Flat { fields, .. } => match &fields[..] {
+            // A box reads as its number.
+            [(name, declared, only)] if name == "value" => self::value(only, declared),
+            _ => {
+                let parts = fields
+                    .iter()
+                    .map(|(name, declared, it)| format!("{}: {}", printable(name), self::value(it, declared)));
+                format!("{{{}}}", parts.collect::<Vec<_>>().join(", "))
+            }
+        },
     }
 }

@@ -3,13 +3,14 @@
 //! Other threads change all of this while it is read, and nothing can be read atomically but one
 //! word. So each fact is read again after what depends on it, and is dropped if it has changed.
 
-use super::error::{ProcessError, Result};
-use super::jvm::{Jvm, Try};
-use super::model::{Bias, Holder, Lock, Object, Queues};
-use super::monitors::Owner;
-use super::threads::{JavaThread, Roster};
+use super::model::{Bias, Holder, Lock, Queues};
 use crate::address::Address;
 use crate::mark::{Header, LockState, MarkWord};
+use crate::objects::Object;
+use crate::process::error::{ProcessError, Result};
+use crate::process::jvm::Jvm;
+use crate::process::steady::Try;
+use crate::process::threads::{Owner, Roster, Thread};
 
 /// How often a displaced header must be seen between two sights of the word that points to it.
 ///
@@ -23,9 +24,9 @@ const SEARCHES: u32 = 4;
 
 impl Jvm {
     /// The lock of `object`, without its queues. This must run inside [`Jvm::steadily`].
-    pub(super) fn lock(&self, object: &Object, roster: &mut Roster, this_try: Try) -> Result<Lock> {
+    pub(in crate::process) fn lock(&self, object: &Object, roster: &mut Roster, this_try: Try) -> Result<Lock> {
         if this_try.follows_failure {
-            roster.distrust();
+            roster.distrust(self);
         }
         let (word, header) = self.header(object.address)?;
         let queues = Queues::default();
@@ -44,8 +45,7 @@ impl Jvm {
                 lock.bias = Some(bias);
             }
             LockState::Thin | LockState::Inflated => {
-                let monitor = this_try.settle(self.monitor_of(object, &header))?.flatten();
-                lock.monitor = monitor.map(|monitor| monitor.0);
+                lock.monitor = this_try.settle(self.monitor_of(object, &header))?.flatten();
                 lock.displaced = this_try.settle(self.displaced(object, word, &header))?.flatten();
                 let holder = this_try.settle(self.steady_holder(object, &lock, roster))?;
                 lock.holder = holder.unwrap_or(Holder::Unknown);
@@ -62,9 +62,11 @@ impl Jvm {
     }
 
     fn bias(&self, object: &Object, header: &Header, roster: &mut Roster, this_try: Try) -> Result<Bias> {
-        let thread = roster.find(self, |thread| Some(thread.address.0) == header.thread)?;
-        let identity = thread.map(|thread| this_try.settle(self.identity(thread.address))).transpose()?.flatten();
-        let (_, prototype) = self.header(object.class.address + self.tables.offset("Klass::_prototype_header")?)?;
+        let address = Address(header.thread.unwrap_or(0));
+        let thread = roster.platform_thread(self, Owner::Pointer(address))?.filter(|&thread| thread == address);
+        let identity = thread.map(|thread| self.identity(&self.running_on(thread)?));
+        let identity = this_try.settle(identity.transpose())?.flatten();
+        let (_, prototype) = self.header(object.class.id + self.tables.offset("Klass::_prototype_header")?)?;
         Ok(Bias { thread: identity.map(|identity| identity.name), expired: prototype.epoch != header.epoch })
     }
 
@@ -107,28 +109,29 @@ impl Jvm {
 
     fn holder(&self, object: &Object, lock: &Lock, roster: &mut Roster) -> Result<Holder> {
         let owner = match (lock.monitor, lock.header.state, lock.header.pointer) {
-            (Some(monitor), ..) => match self.monitor(Address(monitor))? {
+            (Some(monitor), ..) => match self.monitor(monitor)? {
                 monitor if monitor.object == object.address => monitor.owner,
                 _ => return Err(ProcessError::Unsettled),
             },
-            (None, LockState::Thin, Some(lock_record)) => Owner::Pointer(Address(lock_record)),
-            (None, ..) => Owner::Anonymous,
+            (None, LockState::Thin, Some(lock_record)) => Some(Owner::Pointer(Address(lock_record))),
+            (None, ..) => Some(Owner::Locker(object.address)),
         };
-        let is_owner = |thread: &JavaThread| match owner {
-            Owner::Nobody => false,
-            Owner::Pointer(pointer) => thread.address == pointer || thread.stack.contains(&pointer),
-            Owner::Id(id) => thread.owner_id == Some(id),
-            Owner::Anonymous => thread.lock_stack.contains(&object.address),
-        };
-        if owner == Owner::Nobody {
-            return Ok(Holder::Nobody);
-        }
-        let found = roster.find(self, is_owner)?.map(|it| self.identity(it.address).map(|who| (it.address, who)));
-        Ok(match (found.transpose()?, owner) {
+        self.holder_named(owner, roster)
+    }
+
+    pub(super) fn holder_named(&self, owner: Option<Owner>, roster: &mut Roster) -> Result<Holder> {
+        let Some(owner) = owner else { return Ok(Holder::Nobody) };
+        if let Some(thread) = roster.platform_thread(self, owner)? {
+            let thread = self.identity(&self.running_on(thread)?)?;
             // Half way through mounting a virtual thread, a carrier has its id and not yet its object.
-            (Some((_, who)), Owner::Id(id)) if who.id != id => Holder::Unmounted(id),
-            (Some((address, who)), _) => Holder::Thread { name: who.name, address: address.0 },
-            (None, Owner::Id(id)) => Holder::Unmounted(id),
+            if !matches!(owner, Owner::Id(id) if id != thread.id) {
+                return Ok(Holder::Thread(thread));
+            }
+        }
+        let unmounted = if self.owners_are_ids() { roster.unmounted_thread(self, owner)? } else { None };
+        Ok(match (unmounted, owner) {
+            (Some(thread), _) => Holder::Thread(thread),
+            (None, Owner::Id(id)) => Holder::Thread(Thread::nameless(id)),
             (None, _) => Holder::Unknown,
         })
     }

@@ -1,20 +1,22 @@
 //! Which parts of the heap hold objects now, by each collector's own bookkeeping.
 
-use super::error::Result;
-use super::jvm::Jvm;
-use super::memory::WORD;
-use super::settings::Collector;
+use super::Mover;
 use crate::address::Address;
+use crate::process::error::Result;
+use crate::process::jvm::Jvm;
+use crate::process::memory::{Memory, WORD};
+use crate::process::settings::Collector;
 
 impl Jvm {
     /// Whether `address`, which is in the heap, has been handed out since its space was last emptied.
-    pub(super) fn is_allocated(&self, address: Address) -> Result<bool> {
+    pub(crate) fn is_allocated(&self, address: Address) -> Result<bool> {
         // A thread takes a buffer from the space, and fills it from the bottom.
         for thread in self.thread_addresses()? {
             let buffer = self.record(thread + self.tables.offset("Thread::_tlab")?, "ThreadLocalAllocBuffer")?;
             let free =
                 buffer.pointer("ThreadLocalAllocBuffer::_top")?..buffer.pointer("ThreadLocalAllocBuffer::_end")?;
             // A buffer that is being set up has an end and no top yet.
+            let free = self.heap()?.canonical(free.start)..self.heap()?.canonical(free.end);
             if free.start.non_null().is_some() && free.contains(&address) {
                 return Ok(false);
             }
@@ -34,8 +36,8 @@ impl Jvm {
                 Ok(address < self.follow(region, "G1HeapRegion::_top")?)
             }
             Collector::Parallel => {
-                let young = Address(self.global("ParallelScavengeHeap::_young_gen")?);
-                let old = Address(self.global("ParallelScavengeHeap::_old_gen")?);
+                let young = self.follow(heap.manager, "ParallelScavengeHeap::_young_gen")?;
+                let old = self.follow(heap.manager, "ParallelScavengeHeap::_old_gen")?;
                 let spaces = self.young_spaces(young, "PSYoungGen")?;
                 let old = self.follow(old, "PSOldGen::_object_space")?;
                 self.is_in_any(address, spaces.into_iter().chain([old]), "MutableSpace")
@@ -51,8 +53,12 @@ impl Jvm {
                 let old = self.follow(old + self.tables.offset("Generation::_reserved")?, "MemRegion::_start")?;
                 Ok(address >= old || self.is_in_any(address, spaces, "ContiguousSpace")?)
             }
-            // Epsilon leaves no copies behind, and the objects of the others are not read.
-            Collector::Epsilon | Collector::Shenandoah | Collector::Z => Ok(true),
+            Collector::Epsilon | Collector::Shenandoah | Collector::Z => match &heap.mover {
+                Mover::Shenandoah(shenandoah) => shenandoah.is_below_top(self, address),
+                Mover::Z(zgc) => zgc.is_below_top(self, address),
+                // Epsilon leaves no copies behind.
+                Mover::InPauses => Ok(true),
+            },
         }
     }
 

@@ -1,0 +1,124 @@
+//! The layouts that the VM has really given its objects, in the terms of [`crate::layout`].
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::error::{ProcessError, Result};
+use super::jvm::Jvm;
+use super::memory::{Memory, WORD};
+use super::objects::elements_of;
+use crate::address::Address;
+use crate::layout::{ArrayLayout, ClassLayout, Footprint, Observed};
+use crate::objects::{Class, Form, Object, Objects, frames_size};
+use crate::shape::ClassShape;
+
+const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
+
+pub(super) enum ObjectLayout {
+    Instance {
+        layout: Arc<ClassLayout>,
+        /// The bytes of a virtual thread's frames, which follow the fields of its stack chunk.
+        frames: u64,
+    },
+    /// Its own fields are the static fields of `of`, and those of `java.lang.Class` are inherited.
+    Mirror {
+        layout: ClassLayout,
+        of: Arc<Class>,
+    },
+    Array {
+        layout: ArrayLayout,
+        length: u32,
+    },
+}
+
+impl ObjectLayout {
+    pub(super) fn footprint(&self) -> Footprint {
+        match self {
+            Self::Instance { layout, frames } => {
+                let plain = layout.footprint();
+                let size = (plain.size + frames).next_multiple_of(layout.vm().alignment.into());
+                let data = plain.data + frames;
+                Footprint { size, data, padding: size - plain.header - data, ..plain }
+            }
+            Self::Mirror { layout, .. } => layout.footprint(),
+            Self::Array { layout, length } => layout.footprint(*length),
+        }
+    }
+}
+
+/// The layouts of the classes that one read has met.
+pub(super) struct Layouts<'a> {
+    jvm: &'a Jvm,
+    known: HashMap<Address, Arc<ClassLayout>>,
+}
+
+impl<'a> Layouts<'a> {
+    pub(super) fn new(jvm: &'a Jvm) -> Self {
+        Self { jvm, known: HashMap::default() }
+    }
+
+    /// This must run inside [`Jvm::steadily`].
+    pub(super) fn of_object(&mut self, object: &Object) -> Result<ObjectLayout> {
+        let jvm = self.jvm;
+        if let Form::Array { .. } = object.class.form {
+            return Ok(ObjectLayout::Array { layout: self.of_array(object)?, length: jvm.length(object)? });
+        }
+        let layout = self.of_class(&object.class)?;
+        if let Some(of) = jvm.mirror_of(object)? {
+            let words = jvm.memory.number(object.address + jvm.global("java_lang_Class::_oop_size_offset")?, 4)?;
+            let (fields, offsets) = of.statics.iter().map(|(shape, place)| (shape.clone(), place.offset)).unzip();
+            let shape = Arc::new(ClassShape::new(of.name(), None, fields));
+            let seen = Observed { offsets, size: words * WORD, ..Observed::default() };
+            let layout = ClassLayout::observed(shape, Some(layout), &seen, &jvm.settings.vm);
+            return Ok(ObjectLayout::Mirror { layout: layout.ok_or(ProcessError::Invalid("layout", of.id))?, of });
+        }
+        let words = if object.class.name() == STACK_CHUNK { jvm.number_in(object, "size")? } else { None };
+        let frames = words.map_or(0, |words| frames_size(words as u32, &jvm.settings.vm));
+        Ok(ObjectLayout::Instance { layout, frames })
+    }
+
+    fn of_array(&mut self, array: &Object) -> Result<ArrayLayout> {
+        let (element, first) = elements_of(array)?;
+        let layout = match &first.flat {
+            None => Some(ArrayLayout::new(element, &self.jvm.settings.vm)),
+            Some(flat) => {
+                ArrayLayout::flat(&*self.of_class(&flat.class)?).ok().filter(|it| it.element_size() == flat.size)
+            }
+        };
+        layout.filter(|layout| layout.elements_offset() == first.offset).ok_or_else(|| unmodelled(&array.class))
+    }
+
+    fn of_class(&mut self, class: &Class) -> Result<Arc<ClassLayout>> {
+        let unknown: Vec<&Class> = class.ancestry().take_while(|class| !self.known.contains_key(&class.id)).collect();
+        for class in unknown.into_iter().rev() {
+            let layout = self.observe(class)?;
+            self.known.insert(class.id, Arc::new(layout));
+        }
+        self.known.get(&class.id).cloned().ok_or(ProcessError::Invalid("layout", class.id))
+    }
+
+    /// The superclass's layout is known by now.
+    fn observe(&mut self, class: &Class) -> Result<ClassLayout> {
+        let invalid = || ProcessError::Invalid("layout", class.id);
+        let Form::Instance { size } = class.form else { return Err(invalid()) };
+        let mut seen = Observed { size, ..Observed::default() };
+        for (index, place) in class.places.iter().enumerate() {
+            seen.offsets.push(place.offset);
+            match &place.flat {
+                Some(flat) if flat.null_marker.is_none() => return Err(unmodelled(class)),
+                Some(flat) => seen.flat.push((index, self.of_class(&flat.class)?)),
+                None => {}
+            }
+        }
+        if class.shape.is_value {
+            seen.null_marker = self.jvm.null_marker(class)?;
+        }
+        let superclass = class.superclass.as_ref().and_then(|superclass| self.known.get(&superclass.id).cloned());
+        ClassLayout::observed(Arc::clone(&class.shape), superclass, &seen, &self.jvm.settings.vm).ok_or_else(invalid)
+    }
+}
+
+fn unmodelled(class: &Class) -> ProcessError {
+    ProcessError::UnmodelledLayout(class.name().to_owned())
+}

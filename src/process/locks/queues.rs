@@ -1,0 +1,101 @@
+//! The threads at a monitor.
+//!
+//! The VM does not export a monitor's queues. Each platform thread says which monitor it is at. A
+//! virtual thread that has unmounted is found through its entry in the monitor's own lists.
+
+use foldhash::HashSet;
+
+use super::model::{Holder, Queues};
+use crate::address::Address;
+use crate::process::error::{Result, unless_torn};
+use crate::process::jvm::Jvm;
+use crate::process::memory::{Snapshot, WORD};
+use crate::process::threads::{Activity, Roster, Thread, is_virtual};
+use crate::vm::introspection::waiter;
+
+struct Queued {
+    thread: Thread,
+    /// Whether it is in `wait`, which it leaves only with the lock.
+    is_in_wait: bool,
+    is_blocked: bool,
+}
+
+impl Jvm {
+    /// Each thread is named between collections by itself, so that thousands need no long quiet spell.
+    pub(crate) fn queues(&self, monitor: Address, holder: &Holder, roster: &Roster) -> Result<Queues> {
+        let before = self.crowd(monitor)?;
+        let mut found = Vec::new();
+        for &thread in roster.at_monitor(monitor) {
+            found.extend(unless_torn(self.steadily(|_| self.queued_platform_thread(thread, monitor)))?.flatten());
+        }
+        // A notified thread may be in both counts.
+        let counted = i64::from(before.contentions) + i64::from(before.waiters);
+        if self.owners_are_ids() && counted > found.len() as i64 {
+            for entry in self.entries_of_virtual_threads(monitor)? {
+                found.extend(unless_torn(self.steadily(|_| self.queued_virtual_thread(entry)))?.flatten());
+            }
+        }
+        found.sort_unstable_by(|a, b| a.thread.cmp(&b.thread));
+        found.dedup_by_key(|queued| queued.thread.id);
+
+        let mut queues = Queues::default();
+        if self.owners_are_ids() {
+            let after = self.crowd(monitor)?;
+            let unnamed = |before: i32, after: i32, is_counted: fn(&&Queued) -> bool| {
+                (before.min(after).max(0) as u64).saturating_sub(found.iter().filter(is_counted).count() as u64)
+            };
+            queues.unnamed_blocked = unnamed(before.contentions, after.contentions, |it| it.is_blocked);
+            queues.unnamed_waiting = unnamed(before.waiters, after.waiters, |it| it.is_in_wait);
+        }
+        // The holder has not yet cleared its note of the monitor, or has queued up again since.
+        for queued in found.into_iter().filter(|queued| holder.thread().is_none_or(|it| it.id != queued.thread.id)) {
+            if queued.is_blocked { &mut queues.blocked } else { &mut queues.waiting }.push(queued.thread);
+        }
+        Ok(queues)
+    }
+
+    fn queued_platform_thread(&self, address: Address, monitor: Address) -> Result<Option<Queued>> {
+        let first = self.thread(address)?;
+        if first.monitor() != Some(monitor) {
+            return Ok(None);
+        }
+        let thread = self.running_on(address)?;
+        let is_blocked = first.entering.is_some() || self.activity(&thread)? == Activity::Blocked;
+        let queued = Queued { thread: self.identity(&thread)?, is_in_wait: first.waiting_on.is_some(), is_blocked };
+        Ok((self.thread(address)? == first).then_some(queued))
+    }
+
+    /// Any word of the monitor may be the head of a list.
+    fn entries_of_virtual_threads(&self, monitor: Address) -> Result<Vec<Address>> {
+        let (mut entries, mut seen) = (Vec::new(), HashSet::default());
+        for mut next in self.record(monitor, "ObjectMonitor")?.bytes.words() {
+            while next != 0 && next.is_multiple_of(WORD) && seen.insert(next) {
+                let Some(entry) = unless_torn(self.entry(Address(next)))? else { break };
+                if entry[waiter::MONITOR] == monitor.0 {
+                    entries.push(Address(next));
+                } else {
+                    let thread = unless_torn(self.thread(Address(entry[waiter::PLATFORM_THREAD])))?;
+                    if thread.is_none_or(|thread| thread.monitor() != Some(monitor)) {
+                        break;
+                    }
+                }
+                next = entry[waiter::NEXT];
+            }
+        }
+        Ok(entries)
+    }
+
+    fn entry(&self, address: Address) -> Result<Vec<u64>> {
+        Ok(Snapshot::take(&self.memory, address, waiter::WORDS * WORD)?.words())
+    }
+
+    fn queued_virtual_thread(&self, entry: Address) -> Result<Option<Queued>> {
+        let handle = Address(self.entry(entry)?[waiter::VIRTUAL_THREAD]);
+        let thread = self.wide_reference(handle)?.map(|thread| self.object(thread)).transpose()?;
+        let Some(thread) = thread.filter(is_virtual) else { return Ok(None) };
+        let is_blocked = self.activity(&thread)? != Activity::InWait;
+        // Nothing says whether a blocked one came from `wait`, so it may stand for one of either count.
+        let queued = Queued { thread: self.identity(&thread)?, is_in_wait: true, is_blocked };
+        Ok((self.number_in(&thread, "objectWaiter")? == Some(entry.0)).then_some(queued))
+    }
+}

@@ -1,0 +1,107 @@
+//! The locks of `java.util.concurrent`, which keep their owner and their queue in Java objects.
+//!
+//! All of this must run inside [`Jvm::steadily`].
+
+use super::model::{Holder, Synchronizer};
+use super::readers::READ_WRITE_SYNC;
+use crate::objects::{Object, Objects};
+use crate::process::error::Result;
+use crate::process::jvm::Jvm;
+use crate::process::threads::{Activity, Roster, Thread};
+
+const PACKAGE: &str = "java.util.concurrent.";
+const QUEUED: &str = "java.util.concurrent.locks.AbstractQueuedSynchronizer";
+const QUEUED_LONG: &str = "java.util.concurrent.locks.AbstractQueuedLongSynchronizer";
+const STAMPED: &str = "java.util.concurrent.locks.StampedLock";
+/// The fields by which a lock, a view of one or a condition leads to its synchronizer.
+const INNER: [&str; 2] = ["sync", "this$0"];
+
+/// The low bits of a `StampedLock`'s state count its readers, and the next is its writer's.
+const STAMPED_READERS: u64 = 0x7f;
+const STAMPED_WRITER: u64 = 0x80;
+
+/// A thread in the queue of a synchronizer.
+pub(super) struct Queued {
+    pub(super) thread: Thread,
+    pub(super) activity: Activity,
+    /// Whether it can share the lock with others, as a reader can.
+    pub(super) is_shared: bool,
+}
+
+fn is_synchronizer(object: &Object) -> bool {
+    object.class.ancestry().any(|class| [QUEUED, QUEUED_LONG, STAMPED].contains(&class.name()))
+}
+
+impl Jvm {
+    /// The synchronizer that `object` is, or that it has as a lock or a condition.
+    pub(super) fn synchronizer_of(&self, object: &Object) -> Result<Option<Object>> {
+        if is_synchronizer(object) {
+            return Ok(Some(object.clone()));
+        }
+        let mut fields = object.class.instance_fields().filter(|field| field.owner.name().starts_with(PACKAGE));
+        let Some(field) = fields.find(|field| INNER.contains(&field.shape.name.as_str())) else { return Ok(None) };
+        Ok(self.field(object, field)?.filter(is_synchronizer))
+    }
+
+    /// The state of `object` as a `java.util.concurrent` lock, if it is one.
+    pub(crate) fn synchronizer(&self, object: &Object, roster: &mut Roster) -> Result<Option<Synchronizer>> {
+        let Some(sync) = self.synchronizer_of(object)? else { return Ok(None) };
+        let (holder, queue) = self.holder_and_queue(&sync, roster)?;
+        let blocked = queue.into_iter().map(|queued| queued.thread).collect();
+        Ok(Some(Synchronizer { address: sync.address, class: sync.class.name().to_owned(), holder, blocked }))
+    }
+
+    pub(super) fn holder_and_queue(&self, sync: &Object, roster: &mut Roster) -> Result<(Holder, Vec<Queued>)> {
+        let holder = self.holder_of_synchronizer(sync, roster)?;
+        let mut queue = self.queue_of(sync)?;
+        // A thread leaves the queue a moment after it has the lock. One that is parked really waits for itself.
+        let holds = |thread: &Thread| holder.thread() == Some(thread) || holder.readers().contains(thread);
+        queue.retain(|queued| queued.activity.is_parked() || !holds(&queued.thread));
+        Ok((holder, queue))
+    }
+
+    fn holder_of_synchronizer(&self, sync: &Object, roster: &mut Roster) -> Result<Holder> {
+        if let Some(owner) = self.object_in(sync, "exclusiveOwnerThread")? {
+            let thread = self.identity(&owner)?;
+            let has_ended = self.activity(&owner)? == Activity::Ended;
+            // It may have unlocked and ended since it was read.
+            let owns_still = || self.object_in(sync, "exclusiveOwnerThread").map(|it| it.map(|it| it.address));
+            let is_abandoned = has_ended && owns_still()? == Some(owner.address);
+            return Ok(if is_abandoned { Holder::Ended(thread) } else { Holder::Thread(thread) });
+        }
+        let state = self.number_in(sync, "state")?.unwrap_or(0);
+        if sync.class.is_a(READ_WRITE_SYNC) {
+            // The upper half of the state counts the read locks.
+            return self.readers(sync, state >> if sync.class.is_a(QUEUED_LONG) { 32 } else { 16 }, roster);
+        }
+        Ok(match (sync.class.is_a(STAMPED), state & STAMPED_READERS) {
+            (true, _) if state & STAMPED_WRITER != 0 => Holder::Unknown,
+            (true, holds @ 1..) => {
+                let holds = holds + self.number_in(sync, "readerOverflow")?.unwrap_or(0);
+                Holder::Readers { holds, threads: Vec::new() }
+            }
+            _ => Holder::Nobody,
+        })
+    }
+
+    /// Only the links from the tail are sure to be set. Where two names are tried, the second is that up to JDK 13.
+    fn queue_of(&self, sync: &Object) -> Result<Vec<Queued>> {
+        let either = |object: &Object, [newer, older]: [&str; 2]| {
+            self.object_in(object, newer)?.map_or_else(|| self.object_in(object, older), |found| Ok(Some(found)))
+        };
+        let mut queue = Vec::new();
+        for leader in self.linked(either(sync, ["tail", "wtail"])?, "prev")?.into_iter().rev() {
+            // The readers of a `StampedLock` that arrive together hang from the first of them.
+            let link = if self.object_in(&leader, "cowait")?.is_some() { "cowait" } else { "cowaiters" };
+            for node in self.linked(Some(leader), link)? {
+                let Some(thread) = either(&node, ["waiter", "thread"])? else { continue };
+                let is_shared = match node.class.name().rsplit('$').next() {
+                    Some("Node") => self.object_in(&node, "nextWaiter")?.is_some(),
+                    kind => kind == Some("SharedNode"),
+                };
+                queue.push(Queued { thread: self.identity(&thread)?, activity: self.activity(&thread)?, is_shared });
+            }
+        }
+        Ok(queue)
+    }
+}

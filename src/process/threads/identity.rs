@@ -1,0 +1,140 @@
+//! What a thread's `Thread` object says: who it is, and what it is doing.
+//!
+//! All of this must run inside [`Jvm::steadily`].
+
+use crate::address::Address;
+use crate::objects::{Object, Objects};
+use crate::process::error::{ProcessError, Result};
+use crate::process::jvm::Jvm;
+use crate::process::memory::Memory;
+
+const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
+const MAX_NAME: u64 = 1000;
+
+/// A platform thread or a virtual one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Thread {
+    /// Its name; `#31`, as in a thread dump, if it has none or that cannot be found.
+    pub name: String,
+    /// Its `Thread.threadId()`.
+    pub id: u64,
+}
+
+impl Thread {
+    pub(crate) fn nameless(id: u64) -> Self {
+        Self { name: format!("#{id}"), id }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    /// It needs a monitor to go on, which one that has been notified in `wait` does too.
+    Blocked,
+    /// Unmounted in `wait`, and not notified.
+    InWait,
+    Parked,
+    ParkedWithTimeout,
+    Ended,
+    Other,
+}
+
+impl Activity {
+    pub(crate) fn is_parked(self) -> bool {
+        matches!(self, Self::Parked | Self::ParkedWithTimeout)
+    }
+}
+
+/// The VM's names for the status of a platform thread.
+const STATUSES: [(Activity, &str); 4] = [
+    (Activity::Blocked, "JavaThreadStatus::BLOCKED_ON_MONITOR_ENTER"),
+    (Activity::Parked, "JavaThreadStatus::PARKED"),
+    (Activity::ParkedWithTimeout, "JavaThreadStatus::PARKED_TIMED"),
+    (Activity::Ended, "JavaThreadStatus::TERMINATED"),
+];
+
+/// `VirtualThread`'s constants for the state of an unmounted one.
+const STATES: [(Activity, &str); 8] = [
+    (Activity::Parked, "PARKED"),
+    (Activity::ParkedWithTimeout, "TIMED_PARKED"),
+    (Activity::Blocked, "BLOCKED"),
+    (Activity::InWait, "WAIT"),
+    (Activity::InWait, "TIMED_WAIT"),
+    (Activity::InWait, "WAITING"),
+    (Activity::InWait, "TIMED_WAITING"),
+    (Activity::Ended, "TERMINATED"),
+];
+
+pub(crate) fn is_virtual(thread: &Object) -> bool {
+    thread.class.name() == VIRTUAL_THREAD
+}
+
+impl Jvm {
+    /// The `Thread` that runs on a `JavaThread`: the virtual one, if one is mounted.
+    pub(crate) fn running_on(&self, thread: Address) -> Result<Object> {
+        let platform = self.object(self.referent(thread, "JavaThread::_threadObj")?)?;
+        // A `Thread` points back to the VM's structure for as long as it is alive.
+        if self.number_in(&platform, "eetop")? != Some(thread.0) {
+            return Err(ProcessError::Invalid("thread", thread));
+        }
+        match self.has_virtual_threads() {
+            true => self.object(self.referent(thread, "JavaThread::_vthread")?),
+            false => Ok(platform),
+        }
+    }
+
+    pub(crate) fn has_virtual_threads(&self) -> bool {
+        self.tables.has("JavaThread::_vthread")
+    }
+
+    pub(crate) fn thread_id(&self, thread: &Object) -> Result<u64> {
+        self.number_in(thread, "tid")?.ok_or(ProcessError::Invalid("thread", thread.address))
+    }
+
+    pub(crate) fn identity(&self, thread: &Object) -> Result<Thread> {
+        let id = self.thread_id(thread)?;
+        let name = self.object_in(thread, "name")?.map(|name| self.text(&name, MAX_NAME)).transpose()?;
+        Ok(name.filter(|name| !name.is_empty()).map_or_else(|| Thread::nameless(id), |name| Thread { name, id }))
+    }
+
+    /// The object with the fields that only a platform thread has, which up to JDK 18 is the thread itself.
+    pub(crate) fn platform_fields(&self, thread: &Object) -> Result<Object> {
+        let holder = if self.has_virtual_threads() { self.object_in(thread, "holder")? } else { None };
+        Ok(holder.unwrap_or_else(|| thread.clone()))
+    }
+
+    pub(crate) fn activity(&self, thread: &Object) -> Result<Activity> {
+        if !is_virtual(thread) {
+            return self.platform_activity(thread);
+        }
+        if let Some(carrier) = self.object_in(thread, "carrierThread")? {
+            return self.platform_activity(&carrier);
+        }
+        let (state, constants) = (self.number_in(thread, "state")?, self.class_object(&thread.class)?.address);
+        for (activity, name) in STATES {
+            let constant = thread.class.static_fields().find(|field| field.shape.name == name);
+            if constant.map(|field| self.memory.number(constants + field.place.offset, 4)).transpose()? == state {
+                return Ok(activity);
+            }
+        }
+        Ok(Activity::Other)
+    }
+
+    fn platform_activity(&self, thread: &Object) -> Result<Activity> {
+        let status = self.number_in(&self.platform_fields(thread)?, "threadStatus")?;
+        let status = status.ok_or(ProcessError::Invalid("thread", thread.address))?;
+        for (activity, name) in STATUSES {
+            if self.tables.constant(name)? == status {
+                return Ok(activity);
+            }
+        }
+        Ok(Activity::Other)
+    }
+
+    /// What a thread that is parked has named as the reason.
+    pub(crate) fn parked_on(&self, thread: &Object) -> Result<Option<Object>> {
+        match self.object_in(thread, "parkBlocker")? {
+            Some(blocker) if self.activity(thread)?.is_parked() => Ok(Some(blocker)),
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The VM's threads: their stacks, what they hold and wait for, and their names.
+
+mod identity;
+mod roster;
+mod unmounted;
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+pub use self::identity::Thread;
+pub(super) use self::identity::{Activity, is_virtual};
+pub(super) use self::roster::{Owner, Roster};
+use super::error::{ProcessError, Result, unless_torn};
+use super::jvm::Jvm;
+use super::memory::{Memory, WORD};
+use crate::address::Address;
+
+/// The kernel's own limit on thread ids.
+const MAX_THREADS: u64 = 4 << 20;
+
+/// A platform thread at one instant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct JavaThread {
+    pub(super) address: Address,
+    pub(super) stack: Range<Address>,
+    /// The monitor that it is trying to enter.
+    pub(super) entering: Option<Address>,
+    /// The monitor in whose `wait` it is, until it has the lock again.
+    pub(super) waiting_on: Option<Address>,
+    /// From JDK 24: the Java id of the thread that runs on it, by which monitors name their owner.
+    pub(super) owner_id: Option<u64>,
+    /// The objects that it holds with lightweight locks.
+    pub(super) lock_stack: Vec<Address>,
+}
+
+impl JavaThread {
+    pub(super) fn monitor(&self) -> Option<Address> {
+        self.entering.or(self.waiting_on)
+    }
+}
+
+impl Jvm {
+    pub(super) fn thread_addresses(&self) -> Result<Vec<Address>> {
+        if self.tables.has("ThreadsSMRSupport::_java_thread_list") {
+            let current = || self.global("ThreadsSMRSupport::_java_thread_list").map(Address);
+            let list = current()?;
+            let length = Some(self.get(list, "ThreadsList::_length")?).filter(|&length| length <= MAX_THREADS);
+            let length = length.ok_or(ProcessError::Invalid("list of threads", list))?;
+            let addresses = self.memory.pointers(self.follow(list, "ThreadsList::_threads")?, length)?;
+            // The VM replaces the list at each change, and frees the old one.
+            return if current()? == list {
+                Ok(addresses)
+            } else {
+                Err(ProcessError::Invalid("list of threads", list))
+            };
+        }
+        let (mut addresses, mut seen) = (Vec::new(), HashSet::default());
+        let mut next = Address(self.global("Threads::_thread_list")?);
+        while let Some(thread) = next.non_null() {
+            if !seen.insert(thread) || seen.len() as u64 > MAX_THREADS {
+                return Err(ProcessError::Invalid("list of threads", thread));
+            }
+            addresses.push(thread);
+            next = self.follow(thread, "JavaThread::_next")?;
+        }
+        Ok(addresses)
+    }
+
+    pub(super) fn thread(&self, address: Address) -> Result<JavaThread> {
+        let thread = self.record(address, "JavaThread")?;
+        let base = thread.pointer("JavaThread::_stack_base")?;
+        let mut lock_stack = Vec::new();
+        if let Ok(offset) = self.tables.offset("JavaThread::_lock_stack") {
+            // The top is an offset from the start of the thread.
+            let top = self.tables.get(&thread.bytes, address + offset, "LockStack::_top")?;
+            let first = offset.wrapping_add(self.tables.offset("LockStack::_base[0]")?);
+            let size = top.checked_sub(first).filter(|&size| self.tables.size("LockStack").is_ok_and(|it| size <= it));
+            let count = size.ok_or(ProcessError::Invalid("thread", address))? / WORD;
+            for reference in thread.bytes.pointers(address + first, count)? {
+                lock_stack.extend(unless_torn(self.reference_of_thread(&thread.bytes, reference))?.flatten());
+            }
+        }
+        Ok(JavaThread {
+            address,
+            stack: Address(base.0.saturating_sub(thread.get("JavaThread::_stack_size")?))..base,
+            entering: thread.pointer("JavaThread::_current_pending_monitor")?.non_null(),
+            waiting_on: thread.pointer("JavaThread::_current_waiting_monitor")?.non_null(),
+            owner_id: thread.optional("JavaThread::_monitor_owner_id")?,
+            lock_stack,
+        })
+    }
+}
