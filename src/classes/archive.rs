@@ -1,139 +1,200 @@
 //! Zip archives: jars, wars and jmods. Nothing is inflated past a stated limit.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::io;
 
+use byteorder::{ByteOrder, LittleEndian};
 use libdeflater::{DecompressionError, Decompressor};
-use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
+use rawzip::{CompressionMethod, ErrorKind, ReaderAt, ZipArchive, ZipLocator};
 
-use super::ShapeError;
-use crate::input::Contents;
+use super::{Cause, Limit, Place, ShapeError};
+use crate::input::{Blob, Window};
 
-/// The bytes of an archive: a whole file, or an entry that is stored in another archive.
-#[derive(Clone)]
-pub(super) struct Slice {
-    whole: Arc<Contents>,
-    range: Range<usize>,
+pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
+const JMOD_MAGIC: &[u8] = b"JM";
+/// The header before an entry's data ends with the lengths of the two fields that follow it.
+const LOCAL_HEADER_SIZE: usize = 30;
+/// The directory's last record, with the longest comment, is within this of the end.
+const MAX_TRAILER_SIZE: u64 = 22 + u16::MAX as u64;
+/// A record of the directory has three fields of at most 64 KiB each, though real ones are tiny.
+const MAX_RECORD_SIZE: u64 = 3 << 16;
+
+/// The most that is read of one kind of file.
+#[derive(Clone, Copy)]
+pub(super) struct SizeLimit {
+    pub(super) kind: &'static str,
+    pub(super) bytes: u64,
 }
 
-impl From<Contents> for Slice {
-    fn from(contents: Contents) -> Self {
-        Self { range: 0..contents.len(), whole: Arc::new(contents) }
-    }
-}
-
-impl AsRef<[u8]> for Slice {
-    fn as_ref(&self) -> &[u8] {
-        &self.whole[self.range.clone()]
+impl SizeLimit {
+    pub(super) fn check(self, size: u64) -> Result<(), Limit> {
+        if size > self.bytes { Err(Limit::Size { kind: self.kind, size, limit: self.bytes }) } else { Ok(()) }
     }
 }
 
 /// Where an entry is, and what it should come to.
 #[derive(Clone, Copy)]
 pub(super) struct Item {
-    wayfinder: ZipArchiveEntryWayfinder,
+    header_offset: u64,
+    stored_size: u64,
+    pub(super) size: u64,
     method: CompressionMethod,
     encrypted: bool,
     crc: u32,
 }
 
-impl Item {
-    pub(super) fn size(&self) -> u64 {
-        self.wayfinder.uncompressed_size_hint()
-    }
-}
-
-/// A decompressor and its buffer, which are costly to make for each entry. On streams as short as
-/// class files, libdeflate is much faster than the streaming decompressor that heap dumps need.
+/// What reading an entry needs, and is costly to make for each.
 #[derive(Default)]
 pub struct Inflater {
-    state: Option<Decompressor>,
-    output: Vec<u8>,
+    pub(super) window: Window,
+    pub(super) output: Output,
 }
 
-impl Inflater {
+/// A decompressor and its buffer. On streams as short as class files, libdeflate is much faster
+/// than the streaming decompressor that heap dumps need.
+#[derive(Default)]
+pub(super) struct Output {
+    state: Option<Decompressor>,
+    bytes: Vec<u8>,
+}
+
+impl Output {
     /// Inflates a raw deflate stream that must come to exactly `size` bytes.
-    pub(super) fn inflate(&mut self, input: &[u8], size: usize) -> Result<&[u8], String> {
+    pub(super) fn inflate(&mut self, input: &[u8], size: usize) -> Result<&[u8], Cause> {
         // The fast loop of the decompressor needs some room beyond the end.
         let room = size + 512;
-        if self.output.len() < room {
-            self.output
-                .try_reserve_exact(room - self.output.len())
-                .map_err(|_| format!("no memory for its {size} bytes"))?;
-            self.output.resize(room, 0);
+        if self.bytes.len() < room {
+            self.bytes
+                .try_reserve_exact(room - self.bytes.len())
+                .map_err(|error| Cause::from(&io::Error::from(error)))?;
+            self.bytes.resize(room, 0);
         }
-        match self.state.get_or_insert_with(Decompressor::new).deflate_decompress(input, &mut self.output[..room]) {
-            Ok(inflated) if inflated == size => Ok(&self.output[..size]),
-            Err(DecompressionError::BadData) => Err("damaged: it is no deflate stream".to_owned()),
-            _ => Err(format!("damaged: it does not inflate to the {size} bytes that it declares")),
+        match self.state.get_or_insert_with(Decompressor::new).deflate_decompress(input, &mut self.bytes[..room]) {
+            Ok(inflated) if inflated == size => Ok(&self.bytes[..size]),
+            Err(DecompressionError::BadData) => Err(damaged("it is no deflate stream")),
+            _ => Err(damaged(&format!("it does not inflate to the {size} bytes that it declares"))),
         }
     }
 
     /// Keeps `bytes`, to lend them out like inflated ones.
     pub(super) fn hold(&mut self, bytes: Vec<u8>) -> &[u8] {
-        self.output = bytes;
-        &self.output
+        self.bytes = bytes;
+        &self.bytes
+    }
+}
+
+fn damaged(how: &str) -> Cause {
+    Cause::Damaged(format!("damaged: {how}"))
+}
+
+/// What a failed read of an entry means.
+fn unread(error: io::Error) -> Cause {
+    if error.kind() == io::ErrorKind::UnexpectedEof { damaged("it lies beyond the end") } else { Cause::from(&error) }
+}
+
+fn broken(what: &str, error: &rawzip::Error) -> Cause {
+    match error.kind() {
+        ErrorKind::IO(error) if error.kind() != io::ErrorKind::UnexpectedEof => error.into(),
+        _ => Cause::Damaged(format!("{what}: {error}")),
+    }
+}
+
+struct Reader(Blob);
+
+impl ReaderAt for Reader {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let length = self.0.len().saturating_sub(offset).min(buffer.len() as u64) as usize;
+        self.0.read_exact_at(&mut buffer[..length], offset.min(self.0.len())).map(|()| length)
     }
 }
 
 pub(super) struct Archive {
     /// As messages name it: `app.jar!/BOOT-INF/lib/core.jar`.
     pub(super) name: String,
-    zip: ZipSliceArchive<Slice>,
+    zip: ZipArchive<Reader>,
+    pub(super) is_jmod: bool,
 }
 
 impl Archive {
-    pub(super) fn open(name: String, bytes: Slice) -> Result<Self, ShapeError> {
-        match ZipArchive::from_slice(bytes) {
-            Ok(zip) => Ok(Self { name, zip }),
-            Err(error) => Err(ShapeError::new(name, format_args!("broken or truncated archive: {error}"))),
+    /// As for Java, anything may come before the entries, such as the script of an executable jar.
+    pub(super) fn open(name: String, bytes: Blob) -> Result<Self, ShapeError> {
+        let (end, mut start) = (bytes.len(), [0; JMOD_MAGIC.len()]);
+        let is_jmod = bytes.read_exact_at(&mut start, 0).is_ok() && start == JMOD_MAGIC;
+        let locator = ZipLocator::new().max_search_space(MAX_TRAILER_SIZE);
+        match locator.locate_in_reader(Reader(bytes), &mut [0; 4096], end) {
+            Ok(zip) => Ok(Self { name, zip, is_jmod }),
+            Err((_, error)) => Err(ShapeError::new(name, broken("broken or truncated archive", &error))),
         }
     }
 
-    pub(super) fn is_jmod(&self) -> bool {
-        self.zip.get_ref().as_ref().starts_with(b"JM")
+    pub(super) fn size(&self) -> u64 {
+        self.bytes().len()
+    }
+
+    fn bytes(&self) -> &Blob {
+        &self.zip.get_ref().0
+    }
+
+    pub(super) fn place_of(&self, path: &str) -> Place {
+        Place::Entry { archive: self.name.clone(), path: path.to_owned() }
     }
 
     /// Calls `visit` with the path of each file, in the directory's order.
-    pub(super) fn list<'a>(&'a self, mut visit: impl FnMut(&'a [u8], Item)) -> Result<(), ShapeError> {
-        let mut entries = self.zip.entries();
-        let broken = |error| ShapeError::new(&self.name, format_args!("broken archive directory: {error}"));
-        while let Some(entry) = entries.next_entry().map_err(broken)? {
-            let (method, encrypted) = (entry.compression_method(), entry.flags().is_encrypted());
-            visit(
-                entry.file_path().as_bytes(),
-                Item { wayfinder: entry.wayfinder(), method, encrypted, crc: entry.crc32() },
-            );
+    pub(super) fn list(&self, mut visit: impl FnMut(&[u8], Item)) -> Result<(), ShapeError> {
+        let directory_size = self.size().saturating_sub(self.zip.directory_offset());
+        let mut buffer = vec![0; directory_size.min(MAX_RECORD_SIZE) as usize];
+        let mut entries = self.zip.entries(&mut buffer);
+        let failed = |error| ShapeError::new(self.name.clone(), broken("broken archive directory", &error));
+        while let Some(entry) = entries.next_entry().map_err(failed)? {
+            let item = Item {
+                header_offset: entry.local_header_offset(),
+                stored_size: entry.compressed_size_hint(),
+                size: entry.uncompressed_size_hint(),
+                method: entry.compression_method(),
+                encrypted: entry.flags().is_encrypted(),
+                crc: entry.crc32(),
+            };
+            visit(entry.file_path().as_bytes(), item);
         }
         Ok(())
     }
 
-    /// The entry's bytes, checked against its CRC.
-    pub(super) fn read<'a>(&'a self, item: &Item, limit: u64, inflater: &'a mut Inflater) -> Result<&'a [u8], String> {
-        if item.size() > limit {
-            return Err(format!("it inflates to {} bytes, above the limit of {} MiB", item.size(), limit >> 20));
+    fn data_offset(&self, item: &Item, window: &mut Window) -> Result<u64, Cause> {
+        let header = self.bytes().bytes(item.header_offset, LOCAL_HEADER_SIZE as u64, window).map_err(unread)?;
+        if !header.starts_with(MAGIC) {
+            return Err(damaged("it is not where the directory says"));
         }
-        let data = self.zip.get_entry(item.wayfinder).map_err(|error| format!("damaged: {error}"))?.data();
+        let lengths = header[LOCAL_HEADER_SIZE - 4..].chunks(2).map(|length| u64::from(LittleEndian::read_u16(length)));
+        Ok(item.header_offset + LOCAL_HEADER_SIZE as u64 + lengths.sum::<u64>())
+    }
+
+    /// The entry's bytes, checked against its CRC.
+    pub(super) fn read<'a>(
+        &'a self,
+        item: &Item,
+        limit: SizeLimit,
+        inflater: &'a mut Inflater,
+    ) -> Result<&'a [u8], Cause> {
+        limit.check(item.size.max(item.stored_size))?;
+        let offset = self.data_offset(item, &mut inflater.window)?;
+        let data = self.bytes().bytes(offset, item.stored_size, &mut inflater.window).map_err(unread)?;
         let bytes = match item.method {
-            _ if item.encrypted => return Err("it is encrypted".to_owned()),
+            _ if item.encrypted => return Err(Cause::Unsupported("encrypted".to_owned())),
             CompressionMethod::STORE => data,
-            CompressionMethod::DEFLATE => inflater.inflate(data, item.size() as usize)?,
-            other => return Err(format!("it is compressed with {other}, which Java does not read")),
+            CompressionMethod::DEFLATE => inflater.output.inflate(data, item.size as usize)?,
+            other => return Err(Cause::Unsupported(format!("compressed with {other}"))),
         };
-        if libdeflater::crc32(bytes) == item.crc { Ok(bytes) } else { Err("damaged: its checksum is wrong".to_owned()) }
+        if libdeflater::crc32(bytes) == item.crc { Ok(bytes) } else { Err(damaged("its checksum is wrong")) }
     }
 
     /// An entry that is itself an archive. A stored one is not copied.
-    pub(super) fn nested(&self, item: &Item, limit: u64) -> Result<Slice, String> {
-        if item.method == CompressionMethod::STORE && !item.encrypted {
-            let entry = self.zip.get_entry(item.wayfinder).map_err(|error| format!("damaged: {error}"))?;
-            let (outer, (start, end)) = (self.zip.get_ref(), entry.compressed_data_range());
-            let range = outer.range.start + start as usize..outer.range.start + end as usize;
-            return Ok(Slice { whole: Arc::clone(&outer.whole), range });
-        }
+    pub(super) fn nested(&self, item: &Item, limit: SizeLimit) -> Result<Blob, Cause> {
         let mut inflater = Inflater::default();
+        if item.method == CompressionMethod::STORE && !item.encrypted {
+            let part = self.bytes().part(self.data_offset(item, &mut inflater.window)?, item.stored_size);
+            return part.ok_or_else(|| unread(io::ErrorKind::UnexpectedEof.into()));
+        }
         let size = self.read(item, limit, &mut inflater)?.len();
-        inflater.output.truncate(size);
-        Ok(Contents::Read(inflater.output).into())
+        inflater.output.bytes.truncate(size);
+        Ok(inflater.output.bytes.into())
     }
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::ShapeError;
 use super::archive::{Archive, Item};
 use super::entry::Entry;
-use crate::input;
+use crate::input::{self, Blob};
 
 /// An index costs about as much as this many passes over the directory.
 const SEARCHES_BEFORE_INDEXING: u32 = 10;
@@ -22,7 +22,7 @@ pub(super) struct BootJar {
 
 impl BootJar {
     pub(super) fn open(path: &Path) -> Result<Self, ShapeError> {
-        let archive = Archive::open(input::name_of(path), input::read(path)?.into())?;
+        let archive = Archive::open(input::name_of(path), Blob::open(path)?)?;
         Ok(Self { archive: Arc::new(archive), searches: Cell::new(0), index: OnceCell::new() })
     }
 

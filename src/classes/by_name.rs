@@ -1,9 +1,9 @@
 //! Finding a class from the name that a person types.
 
-use super::ShapeError;
 use super::catalog::{Catalog, Located};
 use super::platform::is_core_class;
 use super::query::Query;
+use super::{Cause, Place, ShapeError};
 use crate::shape::ClassKind;
 use crate::suggest;
 
@@ -11,17 +11,31 @@ use crate::suggest;
 pub(super) fn find(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
     let found = find_any(catalog, typed, notes)?;
     if found.shape.kind == ClassKind::Interface {
-        return Err(ShapeError::new(
-            &found.shape.name,
-            "an interface has no instances; name a class that implements it",
-        ));
+        return Err(ShapeError::new(Place::Type(found.shape.name.clone()), Cause::Interface));
     }
     Ok(found)
 }
 
 /// Like [`find`], but an interface will do.
 pub(super) fn find_any(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
-    qualified(catalog, typed)?.map_or_else(|| unqualified(catalog, typed, notes), Ok)
+    catalog.by_typed_name(typed, notes)?.ok_or_else(|| {
+        ShapeError::new(Place::Type(typed.to_owned()), Cause::NotFound { advice: catalog.advice_on_typed(typed) })
+    })
+}
+
+impl Catalog<'_> {
+    /// The class or interface that `typed` means, as for [`find`].
+    pub(crate) fn by_typed_name(&self, typed: &str, notes: &mut Vec<String>) -> Result<Option<Located>, ShapeError> {
+        match qualified(self, typed)? {
+            None => unqualified(self, typed, notes),
+            found => Ok(found),
+        }
+    }
+
+    /// What to try when `typed` means no class.
+    pub(crate) fn advice_on_typed(&self, typed: &str) -> String {
+        similar(self, typed).map_or_else(|| self.advice_on_missing(typed), |name| format!("did you mean {name}?"))
+    }
 }
 
 fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeError> {
@@ -34,31 +48,24 @@ fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeErr
     }
 }
 
-fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Located, ShapeError> {
+fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Option<Located>, ShapeError> {
     let wanted = typed.replace('.', "$");
     let [own, jdk] = catalog.names(Query::Exactly(&wanted))?;
     // As in source, the user's own classes come before the JDK's, and its core before the rest.
     let core = jdk.iter().filter(|name| is_core_class(name)).cloned().collect();
     let mut others: Vec<String> = jdk.iter().filter(|name| name.starts_with("java")).cloned().collect();
     let candidates = [own, core, jdk].into_iter().find(|names| !names.is_empty()).unwrap_or_default();
-    let found = match candidates.as_slice() {
-        [] => None,
+    match candidates.as_slice() {
+        [] => Ok(None),
         [only] => {
             others.retain(|other| other != only);
             notes.extend(
                 (!others.is_empty()).then(|| format!("taking {typed} for {only}, not {}", others.join(" or "))),
             );
-            catalog.find(only, None)?
+            catalog.find(only, None)
         }
-        several => {
-            return Err(ShapeError::new(typed, format_args!("several classes have this name: {}", several.join(", "))));
-        }
-    };
-    found.ok_or_else(|| {
-        let advice = similar(catalog, typed)
-            .map_or_else(|| catalog.advice_on_missing(typed), |name| format!("did you mean {name}?"));
-        ShapeError::new(typed, format_args!("no such file, and no such class; {advice}"))
-    })
+        several => Err(ShapeError::new(Place::Type(typed.to_owned()), Cause::Ambiguous(several.to_vec()))),
+    }
 }
 
 fn similar(catalog: &Catalog, typed: &str) -> Option<String> {

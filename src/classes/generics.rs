@@ -1,6 +1,11 @@
 //! The type arguments that erasure takes out of a shape. No layout needs them, so they are read on demand.
 
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
 use super::archive::Inflater;
+use super::source::{self, Types};
 use super::{Catalog, ShapeError};
 
 /// Type arguments that are nested deeper than this read as [`GenericType::Any`].
@@ -38,17 +43,24 @@ pub(crate) struct Generics {
 /// Reads the generics of a catalog's inputs and class path. The JDK's classes show none.
 pub(crate) struct GenericsReader<'a> {
     catalog: &'a Catalog<'a>,
+    of_sources: OnceCell<HashMap<String, Generics>>,
 }
 
 impl<'a> GenericsReader<'a> {
     pub(crate) fn new(catalog: &'a Catalog<'a>) -> Self {
-        Self { catalog }
+        Self { catalog, of_sources: OnceCell::new() }
     }
 
     pub(crate) fn read(&self, class: &str) -> Result<Generics, ShapeError> {
         match self.catalog.class_file(class) {
             Some(stored) => stored.read(&mut Inflater::default(), |file| file.generics()),
-            None => Ok(Generics::default()),
+            None => Ok(self.of_sources().get(class).cloned().unwrap_or_default()),
         }
+    }
+
+    fn of_sources(&self) -> &HashMap<String, Generics> {
+        let catalog = self.catalog;
+        self.of_sources
+            .get_or_init(|| source::generics_of(Types::new(&catalog.source_texts(), catalog, catalog.edition)))
     }
 }

@@ -3,13 +3,16 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use crate::input::Encoding;
-
 use super::catalog::Catalog;
+use super::container::Container;
 use super::platform::{Platform, jars_in};
+use super::search_path::{Found, SearchPath};
+use super::source::{Parsed, SNIPPET};
 use super::store::Store;
-use super::{Jdk, Request, ShapeError};
-use crate::vm::Edition;
+use super::{Jdk, Request, ShapeError, tables};
+use crate::input::{self, Encoding};
+use crate::paste::TableClass;
+use crate::vm::{Edition, Release};
 
 /// Where to look for what the inputs refer to, and how to read source.
 #[derive(Clone, Debug, Default)]
@@ -24,16 +27,21 @@ pub struct LoadOptions {
 
 /// A request, with its file open.
 pub(super) enum Opened {
-    Store(Box<Store>),
+    /// The store with this place in [`Loader::stores`].
+    Store(usize),
     Other(Request),
 }
 
 /// The inputs of one job.
+///
+/// Files are read when a catalog needs them. One that has changed by then is a problem in that catalog.
 pub struct Loader {
     pub(super) inputs: Vec<Result<Opened, ShapeError>>,
-    pub(super) class_path: Vec<Store>,
-    /// What the manifests' `Class-Path` adds; opened when a class is found nowhere else.
-    linked: OnceCell<Vec<Store>>,
+    /// Those of the inputs, then those of the class path.
+    pub(super) stores: Vec<Store>,
+    class_path_start: usize,
+    /// It is made when a class is first found neither among the inputs nor in the JDK.
+    search_path: OnceCell<SearchPath>,
     pub(super) notes: Vec<String>,
     options: LoadOptions,
 }
@@ -43,63 +51,68 @@ impl Loader {
     /// a problem in each catalog, so that the others are still laid out.
     pub fn open(requests: Vec<Request>, options: LoadOptions) -> Result<Self, ShapeError> {
         let encoding = options.encoding.unwrap_or_default();
-        let open = |request| match request {
-            Request::Path(path) => Store::open(&path, encoding).map(|store| Opened::Store(store.into())),
-            Request::Source(text) => Ok(Opened::Store(Store::of_source(text).into())),
-            other => Ok(Opened::Other(other)),
+        let of_path =
+            |path: &Path| Container::open(path).map(|opened| Store::new(input::name_of(path), opened, encoding));
+        let of_bytes = |name: String, bytes: Vec<u8>, encoding| {
+            Container::of_bytes(name.clone(), bytes.into()).map(|container| Store::new(name, container, encoding))
         };
-        let (mut class_path, mut notes) = (Vec::new(), Vec::new());
+        let mut stores = Vec::new();
+        let open = |request| {
+            stores.push(match request {
+                Request::Path(path) => of_path(&path)?,
+                Request::Bytes { name, bytes } => of_bytes(name, bytes, encoding)?,
+                Request::Source(text) => of_bytes(SNIPPET.to_owned(), text.into_bytes(), Encoding::UTF_8)?,
+                other => return Ok(Opened::Other(other)),
+            });
+            Ok(Opened::Store(stores.len() - 1))
+        };
+        let inputs = requests.into_iter().map(open).collect();
+        let (class_path_start, mut notes) = (stores.len(), Vec::new());
         for path in options.class_path.iter().flat_map(|entry| expand_wildcard(entry)) {
-            if path.exists() {
-                class_path.push(Store::open(&path, encoding)?.without_compiled_sources());
+            if path.try_exists().unwrap_or(true) {
+                stores.push(of_path(&path)?.without_compiled_sources());
             } else {
                 // Build tools list folders that they have not made, and a JVM passes over them.
                 notes.push(format!("the class path entry {} does not exist", path.display()));
             }
         }
-        Ok(Self {
-            inputs: requests.into_iter().map(open).collect(),
-            class_path,
-            linked: OnceCell::new(),
-            notes,
-            options,
-        })
+        Ok(Self { inputs, stores, class_path_start, search_path: OnceCell::new(), notes, options })
     }
 
     /// The classes asked for, as a VM of this release or [`Edition`] would load them.
     pub fn catalog(&self, edition: impl Into<Edition>) -> Result<Catalog<'_>, ShapeError> {
         let edition = edition.into();
-        let platform = match self.options.jdk.as_ref().filter(|jdk| jdk.release == edition.release) {
-            Some(jdk) => Platform::installed(jdk, edition)?,
-            None => Platform::builtin(edition),
-        };
-        Ok(Catalog::read(self, platform, edition))
+        Ok(Catalog::read(self, self.platform(edition)?, edition))
     }
 
-    pub(super) fn input_stores(&self) -> impl Iterator<Item = &Store> {
-        self.inputs.iter().filter_map(|input| if let Ok(Opened::Store(store)) = input { Some(&**store) } else { None })
-    }
-
-    pub(super) fn linked(&self) -> &[Store] {
-        self.linked.get_or_init(|| {
-            let mut paths: Vec<PathBuf> = self
-                .input_stores()
-                .chain(&self.class_path)
-                .flat_map(|store| store.container.class_path.clone())
-                .collect();
-            let (mut seen, mut stores) = (foldhash::HashSet::default(), Vec::new());
-            let mut next = 0;
-            while let Some(path) = paths.get(next) {
-                next += 1;
-                // Only jars are followed: `Class-Path: .` would otherwise walk all that lies below.
-                let unseen = path.canonicalize().ok().filter(|path| path.is_file() && seen.insert(path.clone()));
-                if let Some(store) = unseen.and_then(|path| Store::open(&path, Encoding::UTF_8).ok()) {
-                    paths.extend(store.container.class_path.clone());
-                    stores.push(store);
-                }
-            }
-            stores
+    /// The first JOL table among the inputs, which tells of the VM that printed it.
+    pub fn first_table(&self) -> Option<TableClass> {
+        Store::parse_sources(&Vec::from_iter(self.input_stores()));
+        let mut texts = self.input_stores().iter().flat_map(Store::texts).filter_map(Parsed::with_tables);
+        texts.find_map(|text| {
+            tables::read(text, &self.platform(Release::DEFAULT.into()).ok()?).classes.into_iter().next()
         })
+    }
+
+    fn platform(&self, edition: Edition) -> Result<Platform, ShapeError> {
+        match self.options.jdk.as_ref().filter(|jdk| jdk.release == edition.release) {
+            Some(jdk) => Platform::installed(jdk, edition),
+            None => Ok(Platform::builtin(edition)),
+        }
+    }
+
+    pub(super) fn input_stores(&self) -> &[Store] {
+        &self.stores[..self.class_path_start]
+    }
+
+    pub(super) fn class_path(&self) -> &[Store] {
+        &self.stores[self.class_path_start..]
+    }
+
+    /// The class file of the class with this binary name.
+    pub(super) fn class_file(&self, name: &str, edition: Edition) -> Option<Found> {
+        let path = self.search_path.get_or_init(|| SearchPath::new(self.stores.iter().map(|store| &store.container)));
+        path.find(name, edition, |at| self.stores.get(at).map(|store| &store.container))
     }
 }
 

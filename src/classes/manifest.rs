@@ -1,36 +1,95 @@
 //! The two things in a jar's manifest that decide which classes a JVM loads.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+/// In any case.
 pub(super) const PATH: &str = "META-INF/MANIFEST.MF";
 
 #[derive(Default)]
 pub(super) struct Manifest {
     pub(super) multi_release: bool,
-    class_path: String,
+    pub(super) class_path: Option<String>,
 }
 
 impl Manifest {
     pub(super) fn parse(bytes: &[u8]) -> Self {
-        // A line that starts with a space continues the one before it.
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace("\n ", "");
-        let main_section = || text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
-        let value = |key: &str| {
-            main_section().find(|(name, _)| name.eq_ignore_ascii_case(key)).map_or("", |(_, value)| value.trim())
+        let ends = bytes.iter().enumerate().filter(|&(at, &byte)| byte != b'\r' || bytes.get(at + 1) != Some(&b'\n'));
+        let plain: Vec<u8> = ends.map(|(_, &byte)| if byte == b'\r' { b'\n' } else { byte }).collect();
+        // A line that starts with a space continues the one before it, even in the middle of a character.
+        let mut attributes: Vec<Vec<u8>> = Vec::new();
+        for line in plain.split_inclusive(|&byte| byte == b'\n').take_while(|&line| line != b"\n") {
+            match (line, attributes.last_mut()) {
+                ([b' ', more @ ..], Some(last)) => _ = (last.pop(), last.extend(more)),
+                _ => attributes.push(line.to_vec()),
+            }
+        }
+        // Java ignores an attribute whose line is not ended, and of two with one name takes the later.
+        let value = |wanted: &str| {
+            let mut ended = attributes.iter().rev().filter_map(|line| str::from_utf8(line).ok()?.strip_suffix('\n'));
+            ended.find_map(|line| line.split_once(": ").filter(|(name, _)| name.eq_ignore_ascii_case(wanted)))
         };
+        // It looks for these very bytes before it parses anything.
+        let is_unbroken = memchr::memmem::find(&bytes.to_ascii_lowercase(), b"multi-release: true").is_some();
         Self {
-            multi_release: value("Multi-Release").eq_ignore_ascii_case("true"),
-            class_path: value("Class-Path").to_owned(),
+            multi_release: is_unbroken && value("Multi-Release").is_some_and(|(_, on)| on.eq_ignore_ascii_case("true")),
+            class_path: value("Class-Path").map(|(_, urls)| urls.to_owned()),
         }
     }
+}
 
-    /// The files of `Class-Path`, which a JVM searches after the jar at `jar`.
-    pub(super) fn class_path(&self, jar: &Path) -> Vec<PathBuf> {
-        if self.class_path.is_empty() {
-            return Vec::new();
-        }
-        let jar = jar.canonicalize().unwrap_or_else(|_| jar.to_owned());
-        let urls = self.class_path.split_whitespace();
-        urls.map(|url| jar.with_file_name(url.strip_prefix("file:").unwrap_or(url).replace("%20", " "))).collect()
+/// One entry of a `Class-Path`.
+pub(super) enum Link {
+    Jar(PathBuf),
+    /// Only a URL that ends with a slash is a folder's.
+    Folder(PathBuf),
+}
+
+/// What the `Class-Path` of the jar at `jar` names. Its entries are URLs, relative to the jar's.
+pub(super) fn links(jar: &Path, class_path: &str) -> Vec<Link> {
+    let link = |url: &str| {
+        let path = local_path(url)?;
+        let is_folder = matches!(path.rsplit('/').next(), Some("" | "." | ".."));
+        let path = without_dots(&jar.parent()?.join(path));
+        Some(if is_folder { Link::Folder(path) } else { Link::Jar(path) })
+    };
+    class_path.split_ascii_whitespace().filter_map(link).collect()
+}
+
+/// The path of a URL, if it is of a file on this machine.
+fn local_path(url: &str) -> Option<String> {
+    let path = match url.split_once(':').filter(|(scheme, _)| !scheme.contains('/')) {
+        Some((scheme, rest)) => scheme.eq_ignore_ascii_case("file").then_some(rest)?,
+        None => url,
+    };
+    let path = match path.strip_prefix("//") {
+        Some(after) => Some(after.strip_prefix("localhost").unwrap_or(after)).filter(|path| path.starts_with('/'))?,
+        None => path,
+    };
+    // On Windows a URL has a slash before the drive.
+    let has_drive = cfg!(windows) && path.starts_with('/') && path.as_bytes().get(2) == Some(&b':');
+    unescaped(&path[usize::from(has_drive)..]).filter(|_| !path.contains('#'))
+}
+
+/// Undoes `%2B`. In a path a `+` stands for itself.
+fn unescaped(path: &str) -> Option<String> {
+    let mut pieces = path.split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (code, rest) = piece.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(code, 16).ok()?);
+        bytes.extend(rest.as_bytes());
     }
+    String::from_utf8(bytes).ok()
+}
+
+/// A URL's `..` takes off the name before it, whether or not that exists or is a link.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::ShapeError;
+use super::{Cause, Limit, Place, ShapeError};
 use crate::input;
-use crate::shape::{ArrayShape, ValueKind};
+use crate::shape::{ArrayShape, ClassShape, ValueKind};
 
 /// JVMS 4.3.2.
 const MAX_DIMENSIONS: usize = 255;
@@ -15,7 +15,14 @@ const FILE_ENDINGS: [&str; 8] = ["java", "class", "jar", "war", "ear", "jmod", "
 pub enum Request {
     /// A source file, a class file, an archive or a folder; `-` is standard input.
     Path(PathBuf),
-    /// Java source text.
+    /// What such a file holds.
+    Bytes {
+        /// The file's name, for messages. An ending such as `.java` tells its kind; else the bytes do.
+        name: String,
+        /// A class file, an archive, or text.
+        bytes: Vec<u8>,
+    },
+    /// Text: Java source, a snippet, a post in Markdown, or JOL's tables.
     Source(String),
     /// A class of the JDK or the class path: `java.util.HashMap`, `HashMap.Node`.
     Class(String),
@@ -23,6 +30,8 @@ pub enum Request {
     Array(ArrayShape),
     /// Every class of a JDK module.
     Module(String),
+    /// Classes that were read elsewhere, as from a heap dump. They come before the JDK's of the same names.
+    Shapes(Vec<ClassShape>),
 }
 
 impl Request {
@@ -37,21 +46,25 @@ impl Request {
         let text = word.to_string_lossy();
         let text = text.trim();
         let looks_like_file = word.extension().is_some_and(|ending| FILE_ENDINGS.iter().any(|known| ending == *known));
-        if text == input::STDIN || path.exists() || looks_like_file {
+        if text == input::STDIN || looks_like_file || path.symlink_metadata().is_ok() {
             Ok(Self::Path(path))
-        } else if text.contains(['{', ';']) {
+        } else if text.contains(['{', ';', '\n'])
+            || (text.ends_with(')') && (text.contains("= new ") || text.starts_with("new ")))
+        {
             Ok(Self::Source(text.to_owned()))
-        } else if text.ends_with(']') {
-            parse_array(text).map(Self::Array).map_err(|cause| ShapeError::new(text, cause))
-        } else if let Some(name) = class_name(
-            text.strip_prefix("java/")
-                .map_or(text.to_owned(), |rest| format!("java.{}", rest.replace('/', ".")))
-                .as_str(),
-        ) {
-            Ok(Self::Class(name.to_owned()))
         } else {
-            Ok(Self::Path(path))
+            Self::of_type(text.strip_prefix("new ").unwrap_or(text).trim_start()).unwrap_or(Ok(Self::Path(path)))
         }
+    }
+
+    /// Reads the name of a class or an array. `None` is text that is neither.
+    pub(super) fn of_type(text: &str) -> Option<Result<Self, ShapeError>> {
+        if text.ends_with(']') {
+            let refuse = |cause| ShapeError::new(Place::Type(text.to_owned()), cause);
+            return Some(parse_array(text).map(Self::Array).map_err(refuse));
+        }
+        let dotted = if text.starts_with("java/") { &text.replace('/', ".") } else { text };
+        Some(Ok(Self::Class(class_name(dotted)?.to_owned())))
     }
 }
 
@@ -63,9 +76,9 @@ fn class_name(text: &str) -> Option<&str> {
     name.split('.').all(is_identifier).then_some(name)
 }
 
-fn parse_array(text: &str) -> Result<ArrayShape, String> {
-    let usage = || "write an array with one length, as in 'int[5]' or 'long[3][]'".to_owned();
-    let compact: String = text.strip_prefix("new ").unwrap_or(text).split_whitespace().collect();
+fn parse_array(text: &str) -> Result<ArrayShape, Cause> {
+    let usage = || Cause::NotAnArray;
+    let compact: String = text.split_whitespace().collect();
     let (element, rest) = compact.split_once('[').ok_or_else(usage)?;
     let (length, inner) = rest.split_once(']').ok_or_else(usage)?;
     let element = class_name(element).filter(|&name| name != "void").ok_or_else(usage)?;
@@ -74,15 +87,15 @@ fn parse_array(text: &str) -> Result<ArrayShape, String> {
         return Err(usage());
     }
     if inner.len() / 2 >= MAX_DIMENSIONS {
-        return Err(format!("an array has at most {MAX_DIMENSIONS} dimensions"));
+        return Err(Limit::Dimensions(MAX_DIMENSIONS).into());
     }
-    let length: i32 = digits.parse().map_err(|_| format!("an array's length is at most {}", i32::MAX))?;
+    let length: i32 = digits.parse().map_err(|_| Limit::Length(i32::MAX))?;
     // Any class makes an array of references, so only a misspelt primitive could give a wrong size.
     if ValueKind::of_type(element) == ValueKind::Reference
         && !element.contains(['.', '$'])
         && element.starts_with(char::is_lowercase)
     {
-        return Err(format!("'{element}' is not a primitive type; for a class of that name, write 'Object[{length}]'"));
+        return Err(Cause::NotAPrimitive { element: element.to_owned(), length: length.unsigned_abs() });
     }
     Ok(ArrayShape { element_type: format!("{element}{inner}"), length: length.unsigned_abs() })
 }

@@ -1,97 +1,107 @@
 //! One opened input or class path entry, with what has been parsed of it so far.
 
 use std::cell::{OnceCell, RefCell};
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::input::Encoding;
-
 use super::ShapeError;
-use super::container::{Container, SourceFile};
+use super::container::Container;
+use super::entry::{Entry, Location};
 use super::platform::{CLASS_BATCH, Stored};
-use super::source::{self, Unit};
-use crate::input::{self, Contents};
+use super::source::{self, Parsed};
+use crate::input::Encoding;
 use crate::parallel;
 use crate::shape::ClassShape;
-use crate::vm::Release;
+use crate::vm::Edition;
 
 const SOURCE_BATCH: usize = 4;
 
-/// Every class file of a store, read for one release.
+/// Every class file of a store, read for one edition.
+#[derive(Default)]
 pub(super) struct Reading {
     pub(super) shapes: Vec<Arc<ClassShape>>,
     pub(super) problems: Vec<ShapeError>,
-    /// `None` where every release would read the same.
-    only_for: Option<Release>,
+    /// `None` where every edition would read the same.
+    only_for: Option<Edition>,
 }
 
 pub(super) struct Store {
     pub(super) name: String,
     pub(super) container: Container,
     encoding: Encoding,
-    units: OnceCell<Vec<Result<Unit, ShapeError>>>,
+    texts: OnceCell<Vec<Parsed>>,
     readings: RefCell<Vec<Rc<Reading>>>,
 }
 
 impl Store {
-    pub(super) fn open(path: &Path, encoding: Encoding) -> Result<Self, ShapeError> {
-        Ok(Self::new(input::name_of(path), Container::open(path)?, encoding))
-    }
-
-    pub(super) fn of_source(text: String) -> Self {
-        let mut container = Container::default();
-        container
-            .sources
-            .push(SourceFile::Loaded { path: source::SNIPPET.into(), bytes: Contents::Read(text.into_bytes()) });
-        Self::new(source::SNIPPET.to_owned(), container, Encoding::UTF_8)
-    }
-
-    fn new(name: String, container: Container, encoding: Encoding) -> Self {
-        Self { name, container, encoding, units: OnceCell::new(), readings: RefCell::default() }
+    pub(super) fn new(name: String, container: Container, encoding: Encoding) -> Self {
+        Self { name, container, encoding, texts: OnceCell::new(), readings: RefCell::default() }
     }
 
     /// Leaves out the sources that have a class file beside them.
     pub(super) fn without_compiled_sources(mut self) -> Self {
-        self.container
-            .sources
-            .retain(|file| !matches!(file, SourceFile::At(path) if path.with_extension("class").exists()));
+        let is_compiled =
+            |file: &Entry| matches!(&file.location, Location::File(path) if path.with_extension("class").exists());
+        self.container.sources.retain(|file| !is_compiled(file));
         self
     }
 
-    pub(super) fn units(&self) -> &[Result<Unit, ShapeError>] {
-        let encoding = self.encoding;
-        self.units.get_or_init(|| {
-            parallel::map(&self.container.sources, SOURCE_BATCH, |file, ()| source::parse(file, encoding))
-        })
+    /// Parses the sources of all `stores` at once, so that many small ones are spread over the cores too.
+    pub(super) fn parse_sources(stores: &[&Self]) {
+        let unparsed = Vec::from_iter(stores.iter().filter(|store| store.texts.get().is_none()));
+        let files = unparsed.iter().flat_map(|store| store.container.sources.iter().map(|file| (file, store.encoding)));
+        let parse = |&(file, encoding): &(&Entry, Encoding), inflater: &mut _| source::parse(file, encoding, inflater);
+        let mut texts = parallel::map(&Vec::from_iter(files), SOURCE_BATCH, parse).into_iter();
+        for store in unparsed {
+            store.texts.get_or_init(|| texts.by_ref().take(store.container.sources.len()).collect());
+        }
     }
 
-    pub(super) fn class_files(&self, release: Release) -> Rc<Reading> {
-        let mut readings = self.readings.borrow_mut();
-        if let Some(reading) = readings.iter().find(|reading| reading.only_for.is_none_or(|only| only == release)) {
-            return Rc::clone(reading);
+    /// Its sources, parsed.
+    pub(super) fn texts(&self) -> &[Parsed] {
+        if self.texts.get().is_none() {
+            Self::parse_sources(&[self]);
         }
-        let in_jdk = self.container.in_jdk;
-        let results = parallel::map(&self.container.class_files(release), CLASS_BATCH, |entry, inflater| {
-            let (shape, varies) = Stored::Entry(entry).read(inflater, |class| class.shape(release))?;
+        self.texts.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The class files of each of `stores`, which are likewise read at once.
+    pub(super) fn class_files(stores: &[&Self], edition: Edition) -> Vec<Rc<Reading>> {
+        let unread = stores.iter().filter(|store| store.reading_for(edition).is_none());
+        let unread = Vec::from_iter(unread.map(|store| (store, store.container.class_files(edition))));
+        let files = unread.iter().flat_map(|(store, files)| files.iter().map(|&file| (file, store.container.in_jdk)));
+        let results = parallel::map(&Vec::from_iter(files), CLASS_BATCH, |&(file, in_jdk), inflater| {
+            let (shape, varies) = Stored::Entry(file).read(inflater, |class| class.shape(edition.release))?;
             Ok((Arc::new(ClassShape { in_jdk: in_jdk || shape.in_jdk, ..shape }), varies))
         });
-        let mut reading = Reading {
-            shapes: Vec::new(),
-            problems: Vec::new(),
-            only_for: self.container.is_multi_release().then_some(release),
-        };
-        for result in results {
-            match result {
-                Ok((shape, varies)) => {
-                    reading.shapes.push(shape);
-                    reading.only_for = reading.only_for.or(varies.then_some(release));
+        let mut results = results.into_iter();
+        for (store, files) in unread {
+            let mut reading =
+                Reading { only_for: store.container.has_variants().then_some(edition), ..Reading::default() };
+            for result in results.by_ref().take(files.len()) {
+                match result {
+                    Ok((shape, varies)) => {
+                        reading.shapes.push(shape);
+                        reading.only_for = reading.only_for.or(varies.then_some(edition));
+                    }
+                    Err(problem) => reading.add_problem(problem),
                 }
-                Err(problem) => reading.problems.push(problem),
             }
+            store.readings.borrow_mut().push(Rc::new(reading));
         }
-        let reading = Rc::new(reading);
-        readings.push(Rc::clone(&reading));
-        reading
+        stores.iter().map(|store| store.reading_for(edition).unwrap_or_default()).collect()
+    }
+
+    fn reading_for(&self, edition: Edition) -> Option<Rc<Reading>> {
+        self.readings.borrow().iter().find(|reading| reading.only_for.is_none_or(|only| only == edition)).cloned()
+    }
+}
+
+impl Reading {
+    fn add_problem(&mut self, problem: ShapeError) {
+        let problem = problem.of_whole_file();
+        if self.problems.last() != Some(&problem) {
+            self.problems.push(problem);
+        }
     }
 }

@@ -13,7 +13,13 @@ const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/layout/Sampl
 
 fn sample_class() -> Vec<u8> {
     let jar = Container::open(JAR.as_ref()).unwrap();
-    jar.find("samples/Samples", Release::DEFAULT).unwrap().read(&mut Inflater::default()).unwrap().to_vec()
+    jar.entries
+        .iter()
+        .find(|entry| entry.internal_name() == "samples/Samples")
+        .unwrap()
+        .read(&mut Inflater::default())
+        .unwrap()
+        .to_vec()
 }
 
 fn assert_read_or_refused(name: &str, bytes: &[u8]) {
@@ -22,7 +28,7 @@ fn assert_read_or_refused(name: &str, bytes: &[u8]) {
     std::fs::write(&path, bytes).unwrap();
     let loader = Loader::open(vec![Request::Path(path)], LoadOptions::default()).unwrap();
     let survey = Survey::new(&loader.catalog(Release::DEFAULT).unwrap(), &"25".parse().unwrap(), &[]);
-    assert!(survey.problems.iter().all(|problem| problem.place.contains(name)), "{:?}", survey.problems);
+    assert!(survey.problems.iter().all(|problem| problem.place.to_string().contains(name)), "{:?}", survey.problems);
     assert!(
         survey
             .objects

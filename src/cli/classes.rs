@@ -1,7 +1,7 @@
 //! What `layout` and `compare` share: naming classes, and reporting those that were left out.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -20,7 +20,7 @@ const MOST_IN_FULL: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct ClassOptions {
-    /// Java source, class files, folders, jars, class names or arrays; - is standard input
+    /// Java source, class files, folders, jars, JOL output, class names or arrays; - is standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
@@ -48,9 +48,39 @@ pub(super) struct ClassOptions {
     text: TextOptions,
 }
 
+/// The inputs, and what they and the options say of the VM.
+pub(super) struct Job {
+    pub(super) loader: Loader,
+    /// What the options name, with the local release where they name none.
+    pub(super) spec: VmSpec,
+    /// What they name over the VM that an input comes from, if one tells and they name no release.
+    pub(super) as_shown: Option<VmSpec>,
+}
+
 impl ClassOptions {
-    pub(super) fn open(&self, jdk: Option<Jdk>) -> Result<Loader> {
-        let mut requests = self.inputs.iter().map(|word| Request::parse(word)).collect::<Result<Vec<_>, _>>()?;
+    pub(super) fn open(&self, vm: &VmOptions, console: &Console) -> Result<Job> {
+        let (spec, jdk) = spec_or_local(vm, console)?;
+        let class_path = split_class_path(&self.class_path);
+        let options = LoadOptions { class_path, jdk, encoding: Some(self.text.encoding) };
+        let loader = Loader::open(self.requests(console)?, options)?;
+        let named = vm.spec()?;
+        let table = named.release.is_none().then(|| loader.first_table()).flatten();
+        table.iter().filter_map(|table| table.vm_note()).for_each(|note| console.note(note));
+        Ok(Job { as_shown: table.map(|table| named.over(&table.vm.spec())), loader, spec })
+    }
+
+    fn requests(&self, console: &Console) -> Result<Vec<Request>> {
+        let mut requests = Vec::new();
+        for word in &self.inputs {
+            let request = Request::parse(word)?;
+            if let Some(generic) = generic_type(word, &request) {
+                console.note(format_args!(
+                    "this size is shallow: the object alone, the same for any type arguments; \
+                     `oopscope footprint \"{generic}(1000)\"` adds what it holds"
+                ));
+            }
+            requests.push(request);
+        }
         requests.extend(self.module.iter().cloned().map(Request::Module));
         if requests.is_empty() {
             if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
@@ -58,10 +88,7 @@ impl ClassOptions {
             }
             requests.push(Request::Path(crate::input::STDIN.into()));
         }
-        Ok(Loader::open(
-            requests,
-            LoadOptions { class_path: split_class_path(&self.class_path), jdk, encoding: Some(self.text.encoding) },
-        )?)
+        Ok(requests)
     }
 
     pub(super) fn survey(&self, catalog: &Catalog, vm: &Vm) -> Survey {
@@ -106,6 +133,17 @@ impl ClassOptions {
         errors.iter().for_each(|error| console.error(error));
         bail!(last)
     }
+}
+
+/// The type in `HashMap<Long,Order>` or `new HashMap<Long,Order>()`, whose writer has its contents in mind.
+fn generic_type<'a>(word: &'a Path, request: &Request) -> Option<&'a str> {
+    let text = word.to_str()?.trim();
+    let named = match request {
+        Request::Class(_) => text.trim_start_matches("new "),
+        Request::Source(_) => text.strip_prefix("new ")?.split('(').next()?,
+        _ => return None,
+    };
+    Some(named.trim()).filter(|named| named.ends_with('>') && !named.ends_with("<>"))
 }
 
 pub(super) fn split_class_path(options: &[OsString]) -> Vec<PathBuf> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::classes::{self, ClassOptions};
+use super::classes::{self, ClassOptions, Job};
 use super::options::{self, VmOptions};
 use super::{Console, Outcome};
 use crate::classes::Catalog;
@@ -15,8 +15,8 @@ use crate::vm::{Vm, VmSpec};
 #[derive(clap::Args)]
 #[command(after_help = "\
 With no --vm: the local release with and without compressed oops, JDK 8,
-compact headers, and 32-bit. What the options under \"Naming a VM\" say holds
-for each --vm that does not say otherwise.
+compact headers, and 32-bit; for a JOL table, its own VM comes first. What the
+options under \"Naming a VM\" say holds for each --vm that does not say otherwise.
 
 Examples:
   oopscope compare Order.java
@@ -51,22 +51,13 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let (base, jdk) = classes::spec_or_local(&args.base, console)?;
-    let vms = if args.vms.is_empty() {
-        options::resolve(&base, console)?;
-        base.common_modes()
-    } else {
-        let resolve = |(spec, number): (&VmSpec, u32)| {
-            options::resolve(&spec.over(&base), console).with_context(|| format!("--vm number {number}"))
-        };
-        args.vms.iter().zip(1..).map(resolve).collect::<Result<Vec<Vm>>>()?
-    };
-    let loader = args.classes.open(jdk)?;
+    let job = args.classes.open(&args.base, console)?;
+    let vms = columns(&args.vms, &job, console)?;
     let (mut catalogs, mut surveys): (Vec<Catalog>, _) = (Vec::new(), Vec::new());
     for vm in &vms {
-        let at = catalogs.iter().position(|catalog| catalog.release() == vm.release).unwrap_or(catalogs.len());
+        let at = catalogs.iter().position(|catalog| catalog.serves(vm)).unwrap_or(catalogs.len());
         if at == catalogs.len() {
-            catalogs.push(loader.catalog(vm.release)?);
+            catalogs.push(job.loader.catalog(vm.edition())?);
         }
         surveys.push(args.classes.survey(&catalogs[at], vm));
     }
@@ -93,4 +84,22 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     classes::leave(compared);
     classes::leave((catalogs, surveys));
     Ok(classes::outcome(&errors))
+}
+
+fn columns(named: &[VmSpec], job: &Job, console: &Console) -> Result<Vec<Vm>> {
+    let base = job.as_shown.as_ref().unwrap_or(&job.spec);
+    if named.is_empty() {
+        options::resolve(base, console)?;
+        let mut vms = base.common_modes();
+        // Whoever pastes another's table wants to see it on their own JDK too.
+        let local = job.as_shown.as_ref().and_then(|_| job.spec.resolve().ok());
+        vms.extend(local.filter(|local| !vms.contains(local)));
+        return Ok(vms);
+    }
+    let resolve = |(spec, number): (&VmSpec, u32)| {
+        // The flags of an input's VM say nothing about another release.
+        let base = if spec.release.is_some() { &job.spec } else { base };
+        options::resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))
+    };
+    named.iter().zip(1..).map(resolve).collect()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::classes::{self, ClassOptions};
+use super::classes::{self, ClassOptions, Job};
 use super::options::{self, VmOptions};
 use super::{Console, Outcome};
 use crate::report::layout::{detail, jol, json, ranking, svg};
@@ -12,12 +12,14 @@ use crate::survey::ranking::{Ranking, SortKey};
 /// Show the header, fields and padding of classes and arrays
 #[derive(clap::Args)]
 #[command(after_help = "\
-With no VM named, the JDK of JAVA_HOME or PATH is used, else JDK 25.
+With no VM named, a JOL table is laid out on the VM that it shows, and all
+else on the JDK of JAVA_HOME or PATH, or failing that JDK 25.
 
 Examples:
   oopscope layout java.util.HashMap --jdk 17
   oopscope layout Order.java --class-path 'lib/*' -XX:-UseCompressedOops
   oopscope layout 'class A { int x; }'
+  oopscope layout jol-output.txt -XX:-UseCompressedOops
   oopscope layout 'int[5]' --jdk 25 -XX:+UseCompactObjectHeaders
   oopscope layout app.jar --sort shed --top 10")]
 pub(super) struct Args {
@@ -50,9 +52,8 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let (spec, jdk) = classes::spec_or_local(&args.vm, console)?;
-    let vm = options::resolve(&spec, console)?;
-    let loader = args.classes.open(jdk)?;
+    let Job { loader, spec, as_shown } = args.classes.open(&args.vm, console)?;
+    let vm = options::resolve(&as_shown.unwrap_or(spec), console)?;
     let catalogs = [loader.catalog(vm.edition())?];
     let surveys = [args.classes.survey(&catalogs[0], &vm)];
     let errors = args.classes.report_gaps(&catalogs, &surveys, console)?;

@@ -1,19 +1,23 @@
 //! Files and standard input, as bytes or as text.
 
+mod blob;
 mod encoding;
 mod mapped;
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek};
 use std::ops::Deref;
 use std::path::Path;
+use std::time::SystemTime;
 
+pub use blob::{Blob, Window};
 pub use encoding::Encoding;
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
-/// The most that is read from a pipe or a device, which cannot be mapped.
+/// The most that is read from a pipe or a device.
 const MAX_STREAM: u64 = 2 << 30;
 
 /// Files below this size are cheaper to read than to map.
@@ -24,6 +28,28 @@ const MAP_FROM: u64 = 256 << 10;
 pub struct ReadError {
     pub name: String,
     pub cause: io::Error,
+}
+
+/// The cause of an [`io::Error`] for a file that was shortened or overwritten.
+#[derive(Debug, thiserror::Error)]
+#[error("it changed while it was being read; try again when nothing writes to it")]
+pub struct Changed;
+
+fn changed() -> io::Error {
+    io::Error::other(Changed)
+}
+
+/// What tells that a file has been written to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        Self { length: metadata.len(), modified: metadata.modified().ok() }
+    }
 }
 
 /// The whole contents of a file.
@@ -50,24 +76,74 @@ pub fn name_of(path: &Path) -> String {
 
 /// Maps or reads `path`; `-` is standard input.
 pub fn read(path: &Path) -> Result<Contents, ReadError> {
-    let contents = if path == Path::new(STDIN) { read_stream(io::stdin().lock(), 0) } else { read_file(path) };
-    contents.map_err(|cause| ReadError { name: name_of(path), cause })
-}
-
-fn read_file(path: &Path) -> io::Result<Contents> {
-    let file = std::fs::File::open(path)?;
-    match file.metadata()? {
-        metadata if metadata.is_file() && metadata.len() >= MAP_FROM => mapped::map(&file).map(Contents::Mapped),
-        metadata => read_stream(file, metadata.len().min(MAP_FROM) as usize),
+    match File::open(path).and_then(|file| Ok((file.metadata()?, file))) {
+        Ok((metadata, file)) if metadata.is_file() && metadata.len() >= MAP_FROM => {
+            mapped::map(&file).map(Contents::Mapped).map_err(|cause| failure(path, cause))
+        }
+        _ => read_whole(path).map(Contents::Read),
     }
 }
 
-fn read_stream(stream: impl Read, expected: usize) -> io::Result<Contents> {
-    let mut bytes = Vec::with_capacity(expected);
+/// Reads all of `path`; `-` is standard input.
+pub fn read_whole(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let contents = if path == Path::new(STDIN) { read_stream(io::stdin().lock()) } else { read_file(path) };
+    contents.map_err(|cause| failure(path, cause))
+}
+
+/// Like [`std::fs::metadata`], with an error that names the file.
+pub fn metadata(path: &Path) -> Result<Metadata, ReadError> {
+    std::fs::metadata(path).map_err(|cause| failure(path, cause))
+}
+
+/// The system says "no such file" of a link that is plainly there, so this says what is missing.
+fn failure(path: &Path, cause: io::Error) -> ReadError {
+    let cause = match path.read_link() {
+        Ok(target) if cause.kind() == io::ErrorKind::NotFound => {
+            io::Error::new(cause.kind(), format!("it is a link to {}, which does not exist", target.display()))
+        }
+        _ => cause,
+    };
+    ReadError { name: name_of(path), cause }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return read_stream(file);
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(metadata.len()).map_err(io::Error::other)?)?;
+    (&file).take(u64::MAX).read_to_end(&mut bytes)?;
+    // A log may grow while it is read, as long as what was read of it stays.
+    let is_untouched = Stamp::of(&file.metadata()?) == Stamp::of(&metadata);
+    if is_untouched || (bytes.len() as u64 >= metadata.len() && still_starts_with(&mut file, &bytes)?) {
+        Ok(bytes)
+    } else {
+        Err(changed())
+    }
+}
+
+fn still_starts_with(file: &mut File, bytes: &[u8]) -> io::Result<bool> {
+    const STEP: usize = 64 << 10;
+    file.rewind()?;
+    let mut again = Vec::with_capacity(STEP);
+    for earlier in bytes.chunks(STEP) {
+        again.clear();
+        file.take(earlier.len() as u64).read_to_end(&mut again)?;
+        if again != earlier {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     if stream.take(MAX_STREAM + 1).read_to_end(&mut bytes)? as u64 > MAX_STREAM {
         return Err(io::Error::other(format!("a stream may be at most {} GiB; give a file", MAX_STREAM >> 30)));
     }
-    Ok(Contents::Read(bytes))
+    Ok(bytes)
 }
 
 /// Decodes `bytes` as `encoding`, unless a byte-order mark names another.

@@ -12,6 +12,6 @@ pub(crate) use names::binary_name;
 pub use pattern::ClassPattern;
 
 #[cfg(feature = "classes")]
-pub use crate::classes::{Catalog, Jdk, LoadOptions, Loader, Request, ShapeError};
+pub use crate::classes::{Catalog, Cause, ClassFileError, Jdk, Limit, LoadOptions, Loader, Place, Request, ShapeError};
 #[cfg(feature = "classes")]
 pub use crate::input::Encoding;

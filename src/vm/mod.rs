@@ -12,6 +12,8 @@ mod flags;
 mod heap_size;
 mod injected;
 pub(crate) mod introspection;
+#[cfg(feature = "classes")]
+mod jars;
 pub(crate) mod launcher;
 pub(crate) mod locking;
 mod release;

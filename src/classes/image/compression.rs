@@ -1,7 +1,8 @@
 //! The two forms that `jlink --compress` stores a class in.
 
 use super::Image;
-use crate::classes::archive::Inflater;
+use crate::classes::Cause;
+use crate::classes::archive::Output;
 use crate::classes::class_file::{Cursor, pool};
 use crate::classes::entry::MAX_CLASS_SIZE;
 
@@ -16,20 +17,20 @@ const MAX_LAYERS: usize = 2;
 const SHARED_STRING: u8 = 23;
 const SHARED_DESCRIPTOR: u8 = 25;
 
-pub(super) fn expand(image: &Image, stored: &[u8], inflater: &mut Inflater) -> Result<Vec<u8>, String> {
-    let damaged = || "damaged compressed class".to_owned();
+pub(super) fn expand(image: &Image, stored: &[u8], output: &mut Output) -> Result<Vec<u8>, Cause> {
+    let damaged = || Cause::Damaged("damaged compressed class".to_owned());
     let mut bytes = stored.to_vec();
     for _ in 0..MAX_LAYERS {
         if image.number(&bytes, 0, 4) != Some(MAGIC) {
             break;
         }
-        let size = image.number(&bytes, 12, 8).filter(|&size| size <= MAX_CLASS_SIZE).ok_or_else(damaged)?;
+        let size = image.number(&bytes, 12, 8).filter(|&size| size <= MAX_CLASS_SIZE.bytes).ok_or_else(damaged)?;
         let method = image.number(&bytes, 20, 4).and_then(|name| image.string(name)).ok_or_else(damaged)?;
         let body = bytes.get(HEADER_SIZE..).ok_or_else(damaged)?;
         bytes = match method {
-            b"zip" => inflater.inflate(body.get(ZLIB_HEADER_SIZE..).ok_or_else(damaged)?, size as usize)?.to_vec(),
+            b"zip" => output.inflate(body.get(ZLIB_HEADER_SIZE..).ok_or_else(damaged)?, size as usize)?.to_vec(),
             b"compact-cp" => restore_pool(image, body).ok_or_else(damaged)?,
-            other => return Err(format!("compressed with the unknown method '{}'", other.escape_ascii())),
+            other => return Err(Cause::Unsupported(format!("compressed with '{}'", other.escape_ascii()))),
         };
     }
     Ok(bytes)
@@ -42,7 +43,7 @@ fn restore_pool(image: &Image, body: &[u8]) -> Option<Vec<u8>> {
     let count = input.u16().ok()?;
     class.extend(count.to_be_bytes());
     let mut index = 1;
-    while index < u32::from(count) && class.len() as u64 <= MAX_CLASS_SIZE {
+    while index < u32::from(count) && class.len() as u64 <= MAX_CLASS_SIZE.bytes {
         match input.u8().ok()? {
             SHARED_STRING => push_text(&mut class, shared_string(image, &mut input)?)?,
             SHARED_DESCRIPTOR => push_text(&mut class, &shared_descriptor(image, &mut input)?)?,

@@ -8,21 +8,24 @@ mod compression;
 mod tests;
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 
 use super::ShapeError;
 use super::archive::Inflater;
+use super::entry::MAX_CLASS_SIZE;
 use super::query::Query;
-use crate::input::Contents;
+use super::{Cause, Place};
+use crate::input::{self, Blob};
 
 const MAGIC: u32 = 0xcafe_dada;
 const MAJOR_VERSION: u64 = 1;
 const HEADER_SIZE: usize = 28;
 const HASH_MULTIPLIER: u32 = 0x0100_0193;
 /// Under `--enable-preview` a class in this folder of a module replaces the one outside it.
-const PREVIEW_FOLDER: &str = "META-INF/preview/";
+pub(super) const PREVIEW_FOLDER: &str = "META-INF/preview/";
 pub(super) const BASE_MODULE: &str = "java.base";
 
 /// A class file in the image.
@@ -49,7 +52,9 @@ const SIZE: usize = 7;
 
 pub(super) struct Image {
     name: String,
-    bytes: Contents,
+    file: Blob,
+    /// The header and the tables: all before the resources.
+    index: Vec<u8>,
     /// The image is in the byte order of the machine that it is for.
     big_endian: bool,
     slots: usize,
@@ -59,23 +64,41 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub(super) fn new(name: String, bytes: Contents) -> Result<Self, ShapeError> {
-        let big_endian = bytes.starts_with(&MAGIC.to_be_bytes());
-        let mut image =
-            Self { name, bytes, big_endian, slots: 0, locations: 0..0, strings: 0..0, modules: OnceLock::new() };
-        let header = |word: usize| image.number(&image.bytes, 4 * word, 4).unwrap_or(0);
-        if header(0) != u64::from(MAGIC) || header(1) >> 16 != MAJOR_VERSION {
-            return Err(ShapeError::new(image.name, "not a JDK image of a version that oopscope reads"));
+    pub(super) fn open(path: &Path) -> Result<Self, ShapeError> {
+        Self::of(input::name_of(path), Blob::open(path)?)
+    }
+
+    pub(super) fn new(name: String, bytes: input::Contents) -> Result<Self, ShapeError> {
+        Self::of(name, bytes.to_vec().into())
+    }
+
+    fn of(name: String, file: Blob) -> Result<Self, ShapeError> {
+        let refuse = |cause: Cause| ShapeError::new(name.clone(), cause);
+        let start_of_file = |length: u64| {
+            let mut bytes = vec![0; length.min(file.len()) as usize];
+            file.read_exact_at(&mut bytes, 0).map(|()| bytes).map_err(|error| refuse(Cause::from(&error)))
+        };
+        let header = start_of_file(HEADER_SIZE as u64)?;
+        let big_endian = header.starts_with(&MAGIC.to_be_bytes());
+        let word = |word: usize| number(&header, 4 * word, 4, big_endian).unwrap_or(0);
+        if word(0) != u64::from(MAGIC) || word(1) >> 16 != MAJOR_VERSION {
+            return Err(refuse(Cause::Damaged("not a JDK image of a version that oopscope reads".to_owned())));
         }
-        let locations = HEADER_SIZE as u64 + 8 * header(4);
-        let (slots, strings, end) = (header(4), locations + header(5), locations + header(5) + header(6));
-        if slots == 0 || end > image.bytes.len() as u64 {
-            return Err(ShapeError::new(image.name, "truncated JDK image: its index does not fit in the file"));
+        let locations = HEADER_SIZE as u64 + 8 * word(4);
+        let (slots, strings, end) = (word(4), locations + word(5), locations + word(5) + word(6));
+        if slots == 0 || end > file.len() {
+            return Err(refuse(Cause::Damaged("truncated JDK image: its index does not fit in the file".to_owned())));
         }
-        image.slots = slots as usize;
-        image.locations = locations as usize..strings as usize;
-        image.strings = strings as usize..end as usize;
-        Ok(image)
+        Ok(Self {
+            index: start_of_file(end)?,
+            name,
+            file,
+            big_endian,
+            slots: slots as usize,
+            locations: locations as usize..strings as usize,
+            strings: strings as usize..end as usize,
+            modules: OnceLock::new(),
+        })
     }
 
     /// The class called `java/util/HashMap`, in whichever module has it.
@@ -126,7 +149,7 @@ impl Image {
         let offsets: Vec<u64> = match query {
             Query::Exactly(text) => {
                 let terminated = format!("{text}\0");
-                memchr::memmem::find_iter(&self.bytes[self.strings.clone()], &terminated).map(|at| at as u64).collect()
+                memchr::memmem::find_iter(&self.index[self.strings.clone()], &terminated).map(|at| at as u64).collect()
             }
             Query::Where(_) => Vec::new(),
         };
@@ -135,28 +158,32 @@ impl Image {
             Query::Where(test) => self.string(offset).is_some_and(test),
         };
         // The locations lie end to end, and reading them in that order is kinder to the cache.
-        let mut stream = &self.bytes[self.locations.clone()];
+        let mut stream = &self.index[self.locations.clone()];
         let all = std::iter::from_fn(move || read_attributes(&mut stream));
         all.filter(move |found| passes(found[attribute])).filter_map(|found| self.resource(&found))
     }
 
     pub(super) fn read<'a>(&'a self, resource: &Resource, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {
-        let stored = || {
-            let data = self.bytes[self.strings.end..].get(usize::try_from(resource.offset).ok()?..)?;
-            data.get(..usize::try_from(resource.stored_size).ok()?)
-        };
-        let bytes = match stored() {
-            None => Err("truncated JDK image: the class lies beyond its end".to_owned()),
-            Some(bytes) if resource.compressed => {
-                compression::expand(self, bytes, inflater).map(|bytes| inflater.hold(bytes))
-            }
-            Some(bytes) => Ok(bytes),
-        };
-        bytes.map_err(|cause| ShapeError::new(self.place(resource), cause))
+        self.contents(resource, inflater).map_err(|cause| ShapeError::new(self.place(resource), cause))
     }
 
-    pub(super) fn place(&self, resource: &Resource) -> String {
-        format!("{}!/{}/{}/{}.class", self.name, resource.module, resource.package, resource.simple_name)
+    fn contents<'a>(&'a self, resource: &Resource, inflater: &'a mut Inflater) -> Result<&'a [u8], Cause> {
+        let offset = resource.offset.saturating_add(self.strings.end as u64);
+        if offset.saturating_add(resource.stored_size) > self.file.len() {
+            return Err(Cause::Damaged("truncated JDK image: the class lies beyond its end".to_owned()));
+        }
+        MAX_CLASS_SIZE.check(resource.stored_size)?;
+        let stored =
+            self.file.bytes(offset, resource.stored_size, &mut inflater.window).map_err(|error| Cause::from(&error))?;
+        if !resource.compressed {
+            return Ok(stored);
+        }
+        let expanded = compression::expand(self, stored, &mut inflater.output)?;
+        Ok(inflater.output.hold(expanded))
+    }
+
+    pub(super) fn place(&self, Resource { module, package, simple_name, .. }: &Resource) -> Place {
+        Place::Entry { archive: self.name.clone(), path: format!("{module}/{package}/{simple_name}.class") }
     }
 
     fn slot_of(&self, name: &str) -> Option<usize> {
@@ -165,7 +192,7 @@ impl Image {
             (hash & 0x7fff_ffff) as usize % self.slots
         };
         // A negative entry is the slot itself; a positive one is the seed of a second hash.
-        match self.number(&self.bytes, HEADER_SIZE + 4 * hash(HASH_MULTIPLIER), 4)? as i32 {
+        match self.number(&self.index, HEADER_SIZE + 4 * hash(HASH_MULTIPLIER), 4)? as i32 {
             0 => None,
             slot @ ..0 => Some(!slot as usize).filter(|&slot| slot < self.slots),
             seed => Some(hash(seed as u32)),
@@ -173,8 +200,8 @@ impl Image {
     }
 
     fn attributes(&self, slot: usize) -> Option<Attributes> {
-        let start = self.number(&self.bytes, HEADER_SIZE + 4 * (self.slots + slot), 4)?;
-        read_attributes(&mut self.bytes[self.locations.clone()].get(start as usize..)?)
+        let start = self.number(&self.index, HEADER_SIZE + 4 * (self.slots + slot), 4)?;
+        read_attributes(&mut self.index[self.locations.clone()].get(start as usize..)?)
     }
 
     fn resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
@@ -198,15 +225,19 @@ impl Image {
     }
 
     fn string(&self, offset: u64) -> Option<&[u8]> {
-        let rest = self.bytes[self.strings.clone()].get(usize::try_from(offset).ok()?..)?;
+        let rest = self.index[self.strings.clone()].get(usize::try_from(offset).ok()?..)?;
         let rest = &rest[..rest.len().min(usize::from(u16::MAX) + 1)];
         Some(&rest[..memchr::memchr(0, rest)?])
     }
 
     fn number(&self, bytes: &[u8], at: usize, size: usize) -> Option<u64> {
-        let bytes = bytes.get(at..at + size)?;
-        Some(if self.big_endian { BigEndian::read_uint(bytes, size) } else { LittleEndian::read_uint(bytes, size) })
+        number(bytes, at, size, self.big_endian)
     }
+}
+
+fn number(bytes: &[u8], at: usize, size: usize, big_endian: bool) -> Option<u64> {
+    let bytes = bytes.get(at..at + size)?;
+    Some(if big_endian { BigEndian::read_uint(bytes, size) } else { LittleEndian::read_uint(bytes, size) })
 }
 
 /// Takes one resource's attributes from the front of `stream`.

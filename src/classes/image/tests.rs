@@ -38,7 +38,7 @@ fn image() -> Vec<u8> {
 }
 
 fn open(bytes: Vec<u8>) -> Result<Image, ShapeError> {
-    Image::new("modules".to_owned(), Contents::Read(bytes))
+    Image::of("modules".to_owned(), bytes.into())
 }
 
 #[test]
@@ -59,7 +59,7 @@ proptest! {
             classes.map(|class| image.read(&class, &mut Inflater::default()).map(<[u8]>::len)).sum::<Result<usize, _>>()
         });
         if let Err(error) = read {
-            prop_assert!(error.place.starts_with("modules"));
+            prop_assert!(error.place.to_string().starts_with("modules"));
         }
     }
 }

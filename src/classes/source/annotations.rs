@@ -1,7 +1,7 @@
 //! The annotations that change a class's fields: `@Contended`, and some of Lombok's.
 
 use super::unit::{Annotation, Class, Unit};
-use crate::shape::Contention;
+use crate::shape::{Contention, UNMODELLED_ANNOTATIONS};
 use crate::vm::Release;
 
 /// Lombok's annotations that add, retype or remove instance fields, each with the argument that it
@@ -45,6 +45,18 @@ pub(super) fn lombok_caveat(unit: &Unit, class: &Class) -> Option<String> {
     Some(format!("Lombok's @{} changes its fields, and that is not shown; lay out its class file", annotation.name))
 }
 
+/// The first annotation on the class or an instance field that changes how values are stored.
+pub(super) fn unmodelled_annotation(unit: &Unit, class: &Class) -> Option<&'static str> {
+    let on_fields = class.fields.iter().filter(|field| !field.is_static).flat_map(|field| &field.annotations);
+    class.annotations.iter().chain(on_fields).find_map(|annotation| {
+        let name = UNMODELLED_ANNOTATIONS.into_iter().find(|name| annotation.name.ends_with(name))?;
+        // A snippet often leaves its imports out.
+        let is_unexplained = annotation.name == name && !unit.imports.iter().any(|import| import.names(name));
+        (is_unexplained || refers_to(unit, &annotation.name, &format!("jdk.internal.vm.annotation.{name}")))
+            .then_some(name)
+    })
+}
+
 /// Reads the `@Contended` annotations of one class, in order.
 pub(super) struct ContendedReader<'a> {
     unit: &'a Unit,
@@ -53,11 +65,20 @@ pub(super) struct ContendedReader<'a> {
     pool: foldhash::HashMap<&'a str, u16>,
     groups: Vec<u16>,
     caveats: Vec<String>,
+    /// What is sure, but may surprise.
+    pub(super) notes: Vec<String>,
 }
 
 impl<'a> ContendedReader<'a> {
     pub(super) fn new(unit: &'a Unit, release: Release) -> Self {
-        Self { unit, release, pool: foldhash::HashMap::default(), groups: Vec::new(), caveats: Vec::new() }
+        Self {
+            unit,
+            release,
+            pool: foldhash::HashMap::default(),
+            groups: Vec::new(),
+            caveats: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// The annotation among those of the class or field called `name`.
@@ -95,9 +116,9 @@ impl<'a> ContendedReader<'a> {
         let is_declared = || self.unit.classes.iter().any(|class| class.simple_name == written);
         let unexplained = written == "Contended" && self.unit.imports.is_empty() && !is_declared();
         if unexplained {
-            self.caveat(format!("taking @Contended, which is not imported, for {real}"));
+            self.caveat(format!("taking @Contended, which is not imported, for {real}; an import settles this"));
         } else if written.ends_with("Contended") {
-            self.caveat(format!("its @{written} has no effect: JDK {} knows only {real}", self.release));
+            self.notes.push(format!("@{written} has no effect: JDK {} knows only {real}", self.release));
         }
         unexplained
     }

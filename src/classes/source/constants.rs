@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::expression::{Expression, is_name};
 use super::syntax::{Source, dimensions, parts};
 use super::unit::{Initializer, Scope, TypeRef};
 use crate::shape::ValueKind;
@@ -19,9 +20,16 @@ pub(super) fn initializer(
     value: Option<Node>,
     scope: Scope,
 ) -> Initializer {
-    let names =
-        value.filter(|_| final_type.is_some_and(can_be_constant)).and_then(|value| names_in_constant(source, value));
-    names.map_or(Initializer::Computed, |names| Initializer::ConstantIf(names, scope))
+    let constant = || {
+        let (declared, value) = final_type.filter(|declared| can_be_constant(declared)).zip(value)?;
+        let (names, value) = (names_in_constant(source, value)?, Expression::read(source, value));
+        let value = match ValueKind::of_type(&declared.name) {
+            ValueKind::Reference => value,
+            primitive => Expression::Cast(primitive, value.into()),
+        };
+        Some(Initializer::ConstantIf { names, scope, value })
+    };
+    constant().unwrap_or(Initializer::Computed)
 }
 
 /// The names in an expression that has the form of a constant expression (JLS 15.29).
@@ -30,10 +38,7 @@ fn names_in_constant(source: Source, expression: Node) -> Option<Vec<String>> {
     while let Some(node) = pending.pop() {
         match node.kind() {
             "identifier" => names.push(source.text(node).to_owned()),
-            "field_access" => {
-                let root = std::iter::successors(Some(node), |access| access.child_by_field_name("object")).last()?;
-                names.push((root.kind() == "identifier").then(|| source.dotted(node))?);
-            }
+            "field_access" if is_name(node) => names.push(source.dotted(node)),
             "unary_expression" | "binary_expression" | "ternary_expression" | "parenthesized_expression" => {
                 pending.extend(parts(node))
             }
@@ -66,6 +71,6 @@ pub(super) fn evident_type(source: Source, value: Node, scope: Scope) -> Option<
     match value.kind() {
         "cast_expression" | "object_creation_expression" => named(),
         "array_creation_expression" => named().map(|element| TypeRef { dimensions: dimensions(value), ..element }),
-        _ => literal_type(source, value).map(|name| TypeRef { name: name.to_owned(), dimensions: 0, scope: None }),
+        _ => literal_type(source, value).map(|name| TypeRef::plain(name, None)),
     }
 }

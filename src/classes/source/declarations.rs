@@ -2,14 +2,18 @@
 
 use tree_sitter::Node;
 
-use super::constants;
-use super::syntax::{Fault, part, parts};
-use super::unit::{Bound, Class, Field, Flavor, Import, Initializer, Method, Site, Target, TypeRef};
+use super::fault::Fault;
+use super::skim::{MAX_CLASS_NESTING, VALUE_MARK, nested_too_deep};
+use super::syntax::{part, parts};
+use super::top_level::HOLDER;
+use super::unit::{Bound, Class, Field, Flavor, Import, Initializer, Method, MissingCode, Site, Target, TypeRef};
 use super::walk::{Context, Step, Walk, enclosing_instance};
+use super::{SNIPPET, constants};
+use crate::classes::ShapeError;
 use crate::classes::outline::Access;
 
-/// Names grow with nesting, and real code stays below ten.
-const MAX_CLASS_NESTING: usize = 200;
+/// No post has more, and a text of many units must not grow with the square of their number.
+const MOST_INHERITED_IMPORTS: usize = 200;
 
 fn flavor_of(node: Node) -> Option<Flavor> {
     match node.kind() {
@@ -27,11 +31,16 @@ fn plain_class(simple_name: &str, flavor: Flavor) -> Class {
         simple_name: simple_name.to_owned(),
         flavor,
         is_abstract: false,
+        is_value: false,
+        is_makeshift: false,
+        omits_members: false,
+        missing_code: None,
         access: Access::Package,
         enclosing: None,
         site: None,
         is_inner: false,
         has_explicit_outer: false,
+        type_parameters: Vec::new(),
         superclass: None,
         interfaces: Vec::new(),
         annotations: Vec::new(),
@@ -44,36 +53,41 @@ fn plain_class(simple_name: &str, flavor: Flavor) -> Class {
 
 impl<'t> Walk<'t, '_> {
     /// Reads the package and the imports, and returns the top-level classes.
-    pub(super) fn file(&mut self, root: Node<'t>, implicit_name: &str) -> Result<Vec<Node<'t>>, Fault> {
+    pub(super) fn file(&mut self, root: Node<'t>) -> Result<Vec<Node<'t>>, Fault> {
         let mut declarations = Vec::new();
         for node in parts(root) {
             let path =
                 || part(node, "scoped_identifier").or(part(node, "identifier")).map(|path| self.source.dotted(path));
             match node.kind() {
-                "package_declaration" if self.unit.package.is_empty() && declarations.is_empty() => {
-                    self.unit.package = path().unwrap_or_default()
-                }
-                "package_declaration" => {
-                    return Err(Fault::at(node, "a package must be the first declaration; give each file by itself"));
-                }
+                "package_declaration" if self.unit.package.is_empty() => self.unit.package = path().unwrap_or_default(),
+                "package_declaration" => return Err(Fault::at(node, "a file has only one package")),
                 "import_declaration" if part(node, "module").is_some() => self.unit.imports_base_module = true,
                 "import_declaration" => {
                     let (on_demand, is_static) = (part(node, "asterisk").is_some(), part(node, "static").is_some());
                     self.unit.imports.push(Import { path: path().unwrap_or_default(), on_demand, is_static });
                 }
                 "module_declaration" => {}
-                "local_variable_declaration" | "method_declaration" => declarations.push(node),
                 _ if flavor_of(node).is_some() => declarations.push(node),
                 _ => return Err(Fault::at(node, "syntax error: a class, a field or a method is expected here")),
             }
         }
-        if declarations.iter().all(|&node| flavor_of(node).is_some()) {
-            return Ok(declarations);
+        self.unit.imports_base_module |= declarations.iter().any(|&class| self.source.name(class) == HOLDER);
+        if let Some(earlier) = self.setting.earlier {
+            self.unit.continues_text = true;
+            // A post gives its package and imports once, for all the snippets that follow.
+            if self.unit.package.is_empty() {
+                self.unit.package.clone_from(&earlier.package);
+                self.unit
+                    .imports
+                    .extend_from_slice(&earlier.imports[..earlier.imports.len().min(MOST_INHERITED_IMPORTS)]);
+            }
         }
-        // A compact source file (JLS 8.1.8), or fields pasted without their class.
-        self.unit.imports_base_module = true;
-        self.enter(root, plain_class(implicit_name, Flavor::Class), declarations, None)?;
-        Ok(Vec::new())
+        Ok(declarations)
+    }
+
+    fn gaps_in(&self, node: Node) -> &[(usize, Option<ShapeError>)] {
+        let first_from = |position: usize| self.setting.gaps.partition_point(|&(at, _)| at < position);
+        &self.setting.gaps[first_from(node.start_byte())..first_from(node.end_byte())]
     }
 
     /// `around` is the enclosing class's context, and whether this class is local to its code.
@@ -88,7 +102,7 @@ impl<'t> Walk<'t, '_> {
             self.bind(Bound::LocalClass(self.unit.classes.len()));
         }
         self.open_scope();
-        self.type_parameters(node);
+        let type_parameters = self.type_parameters(node);
 
         let types_in = |clause: Option<Node<'t>>| {
             clause.map(parts).unwrap_or_default().into_iter().map(|named| self.source.type_ref(named, self.scope))
@@ -96,15 +110,19 @@ impl<'t> Walk<'t, '_> {
         let interfaces = part(node, "super_interfaces")
             .or(part(node, "extends_interfaces"))
             .and_then(|clause| part(clause, "type_list"));
+        let is_holder = self.source.name(node) == HOLDER;
         let class = Class {
             is_abstract: modifiers.has("abstract"),
+            is_value: modifiers.annotations.iter().any(|annotation| annotation.name == VALUE_MARK),
+            is_makeshift: is_holder && !self.setting.is_compact_file,
             access: modifiers.access(in_interface),
             site,
             is_inner: !is_static && site.is_none_or(has_this),
+            type_parameters,
             superclass: types_in(node.child_by_field_name("superclass")).next(),
             interfaces: types_in(interfaces).collect(),
             annotations: modifiers.annotations,
-            ..plain_class(self.source.name(node), flavor)
+            ..plain_class(if is_holder { self.setting.holder_name } else { self.source.name(node) }, flavor)
         };
         let components = node.child_by_field_name("parameters").map(parts).unwrap_or_default();
         let body = node.child_by_field_name("body").map(parts).unwrap_or_default();
@@ -132,7 +150,7 @@ impl<'t> Walk<'t, '_> {
     }
 
     fn own_type(&self, context: Context) -> TypeRef {
-        TypeRef { name: self.unit.classes[context.class].simple_name.clone(), dimensions: 0, scope: self.scope }
+        TypeRef::plain(&self.unit.classes[context.class].simple_name, self.scope)
     }
 
     /// Names the class, adds it to the unit and queues its members.
@@ -146,11 +164,23 @@ impl<'t> Walk<'t, '_> {
         let index = self.unit.classes.len();
         let simple_name = class.simple_name.clone();
         class.enclosing = around.map(|context| context.class);
+        let gaps = self.gaps_in(node);
+        class.omits_members = gaps.len() > members.iter().map(|&member| self.gaps_in(member).len()).sum();
+        let fault = gaps.iter().find_map(|(_, fault)| fault.clone());
+        class.missing_code = fault.map(MissingCode::Unreadable).or(gaps.first().map(|_| MissingCode::Omitted));
+        let branch = around.and_then(|context| context.branch);
+        if let Some(branch) = branch {
+            self.unit.branches[branch].has_class = true;
+        }
         let earlier;
         (class.name, earlier) = match class.enclosing {
+            // `Main.java` may have a class `Main` beside its loose members.
+            None if class.is_makeshift && self.unit.top_level.contains_key(&simple_name) => {
+                (self.unit.qualify(&format!("{simple_name}${SNIPPET}")), None)
+            }
             None => (self.unit.qualify(&simple_name), self.unit.top_level.insert(simple_name.clone(), index)),
             Some(outer) if self.unit.outwards(outer).count() >= MAX_CLASS_NESTING => {
-                return Err(Fault::at(node, format!("classes are nested above the limit of {MAX_CLASS_NESTING} deep")));
+                return Err(Fault::at(node, nested_too_deep()));
             }
             Some(outer) if class.site.is_some() => {
                 let number = self.numbers.entry((outer, simple_name.clone())).or_default();
@@ -168,8 +198,9 @@ impl<'t> Walk<'t, '_> {
                 format!("class {simple_name} is declared twice"),
             ));
         }
-        let tracks_uses = class.is_inner || class.site.is_some() || around.is_some_and(|context| context.tracks_uses);
-        let context = Context { class: index, site: Site::default(), tracks_uses };
+        let is_tracked_around = around.map_or(self.setting.is_compact_file, |context| context.tracks_uses);
+        let tracks_uses = class.is_inner || class.site.is_some() || is_tracked_around;
+        let context = Context { class: index, site: Site::default(), tracks_uses, branch };
         if let Some(superclass) = class.superclass.clone().filter(|_| !class.has_explicit_outer) {
             // The call of the superclass's constructor, whether it is written or not.
             let constructor = members.iter().find(|member| member.kind() == "constructor_declaration");
@@ -182,21 +213,25 @@ impl<'t> Walk<'t, '_> {
         Ok(())
     }
 
-    fn type_parameters(&mut self, declaration: Node) {
+    /// Binds the type parameters of a class or a method, and returns their names.
+    fn type_parameters(&mut self, declaration: Node) -> Vec<String> {
         let parameters = declaration.child_by_field_name("type_parameters").map(parts).unwrap_or_default();
         // A bound may name a later parameter, so it is resolved where all of them are in scope.
         let scope = (self.unit.bindings.len() + parameters.len()).checked_sub(1);
+        let mut names = Vec::new();
         for parameter in parameters {
             let name = part(parameter, "type_identifier").map_or("", |name| self.source.text(name)).to_owned();
             let bound = part(parameter, "type_bound").and_then(|bounds| parts(bounds).first().copied());
+            names.push(name.clone());
             self.bind(Bound::TypeVariable { name, erasure: bound.map(|bound| self.source.type_ref(bound, scope)) });
         }
+        names
     }
 
     pub(super) fn member(&mut self, node: Node<'t>, context: Context) -> Result<(), Fault> {
         let statically = context.at(Site { is_static: true, ..Site::default() });
         match node.kind() {
-            "field_declaration" | "constant_declaration" | "local_variable_declaration" => {
+            "field_declaration" | "constant_declaration" => {
                 let declarators: Vec<Node> = node.children_by_field_name("declarator", &mut node.walk()).collect();
                 self.fields(node, &declarators, context)?;
             }

@@ -1,14 +1,16 @@
 //! The fields that javac adds to inner and local classes: `val$x` for each captured variable, and
 //! `this$0` for the enclosing instance. Where source cannot settle them, the class says so.
 
+use super::branches::Liveness;
 use super::members::{Certainty, Referent};
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
-use super::unit::{ClassIndex, Flavor, Target, Unit, Use, Variable};
+use super::unit::{ClassIndex, Flavor, MissingCode, Target, Unit, Use, Variable};
+use crate::classes::ShapeError;
 use crate::shape::{FieldShape, OBJECT};
 use crate::vm::Release;
 
-const ADVICE: &str = "its class file settles this";
+pub(super) const ADVICE: &str = "its class file settles this";
 
 #[derive(Clone, Copy)]
 struct Capture<'a> {
@@ -25,6 +27,8 @@ struct Needs<'a> {
     captures: Vec<Capture<'a>>,
     /// Whether it reaches past a constructor that it is declared in, which each javac does in its own way.
     irregular: bool,
+    /// Whether it has a name that only code which was left out could declare.
+    may_capture_more: bool,
 }
 
 /// What each class of one file needs from the code around it.
@@ -33,11 +37,13 @@ pub(super) struct Analysis<'a, 't> {
     file: File<'a>,
     release: Release,
     needs: Vec<Needs<'a>>,
+    liveness: Liveness,
 }
 
 impl<'a, 't> Analysis<'a, 't> {
     pub(super) fn of(types: &'t mut Types<'a>, file: File<'a>, release: Release) -> Self {
-        let mut analysis = Self { types, file, release, needs: vec![Needs::default(); file.unit.classes.len()] };
+        let needs = vec![Needs::default(); file.unit.classes.len()];
+        let mut analysis = Self { types, file, release, needs, liveness: Liveness::new(file.unit, release) };
         file.unit.uses.iter().for_each(|used| analysis.account_for(used));
         analysis
     }
@@ -88,7 +94,12 @@ impl<'a, 't> Analysis<'a, 't> {
         {
             return;
         }
-        let incomplete = unit.outwards(used.class).skip(1).find(|&class| !self.types.ancestors(self.file.id(class)).1);
+        let is_abridged =
+            |class: ClassIndex| unit.classes[class].is_makeshift || unit.classes[class].missing_code.is_some();
+        let mut around = unit.outwards(used.class).skip(1);
+        let incomplete = around.find(|&class| is_abridged(class) || !self.types.ancestors(self.file.id(class)).1);
+        // It may also be a variable whose declaration was left out.
+        self.needs[used.class].may_capture_more |= !is_method && unit.outwards(used.class).any(is_abridged);
         let generated = unit.classes[used.class].enclosing.filter(|_| is_method);
         if let Some(outer) = incomplete.or(generated) {
             self.reach(used, outer, Certainty::Maybe);
@@ -116,7 +127,8 @@ impl<'a, 't> Analysis<'a, 't> {
         // A constructor has the enclosing instance as a parameter.
         let has_parameter =
             used.site.in_constructor && (!used.site.in_lambda || self.release.javac_lowers_before_lambdas());
-        if class != used.class || !has_parameter {
+        if (class != used.class || !has_parameter) && certainty > self.needs[class].outer {
+            let certainty = certainty.min(self.liveness.of(used.branch, self.types, self.file));
             self.needs[class].outer = self.needs[class].outer.max(certainty);
         }
     }
@@ -195,7 +207,13 @@ impl<'a, 't> Analysis<'a, 't> {
     }
 
     /// Appends the hidden fields of `class`, and what is unsettled about them.
-    pub(super) fn add_fields(&mut self, class: ClassIndex, fields: &mut Vec<FieldShape>, caveats: &mut Vec<String>) {
+    /// It fails if they depend on a method that has a fault.
+    pub(super) fn add_fields(
+        &mut self,
+        class: ClassIndex,
+        fields: &mut Vec<FieldShape>,
+        caveats: &mut Vec<String>,
+    ) -> Result<(), ShapeError> {
         let needs = std::mem::take(&mut self.needs[class]);
         let mut add = |mut name: String, type_name: String| {
             while fields.iter().any(|field| field.name == name) {
@@ -240,21 +258,25 @@ impl<'a, 't> Analysis<'a, 't> {
                 "javac may give it other hidden fields than shown, to reach the code around it; {ADVICE}"
             ));
         }
-        let Some(outer) = declared.enclosing.filter(|_| declared.is_inner) else { return };
+        if declared.site.is_some() && (needs.may_capture_more || declared.missing_code.is_some()) {
+            caveats.push(format!("assuming that the code which is left out makes it capture nothing more; {ADVICE}"));
+        }
+        let Some(outer) = declared.enclosing.filter(|_| declared.is_inner) else { return Ok(()) };
         let name = outer_field_name(unit, outer);
-        match self.keeps_outer(class, needs.outer) {
-            Certainty::No => {
-                return caveats.push(format!(
-                    "javac {} leaves out its unused {name}; a build for release 17 or older keeps it",
+        match (self.keeps_outer(class, needs.outer), &declared.missing_code) {
+            (Certainty::Yes, _) => {}
+            (_, Some(MissingCode::Unreadable(fault))) => return Err(fault.clone()),
+            (Certainty::No, None) => {
+                caveats.push(format!(
+                    "javac {} leaves out its unused {name}, but keeps it in a build for release 17 or older; {ADVICE}",
                     self.release
                 ));
+                return Ok(());
             }
-            Certainty::Maybe => {
-                caveats.push(format!("assuming that it uses {name}, which javac otherwise leaves out; {ADVICE}"))
-            }
-            Certainty::Yes => {}
+            _ => caveats.push(format!("assuming that it uses {name}, which javac otherwise leaves out; {ADVICE}")),
         }
         add(name, unit.classes[outer].name.clone());
+        Ok(())
     }
 
     fn keeps_outer(&mut self, class: ClassIndex, is_used: Certainty) -> Certainty {

@@ -1,5 +1,6 @@
 //! What a variable or method name means where it is written (JLS 6.5.6, 15.12.1).
 
+use super::expression::{Expression, Folded};
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{Bound, ClassIndex, Extent, Initializer, Scope, TypeRef, Variable};
@@ -155,11 +156,11 @@ impl<'a> Types<'a> {
                 Value::Compiled { is_constant: false } | Value::Source(_, Initializer::Computed) => {
                     return Certainty::No;
                 }
-                Value::Source(file, Initializer::ConstantIf(names, scope)) => {
+                Value::Source(file, Initializer::ConstantIf { names, scope, .. }) => {
                     for name in names {
                         let Some(left) = fuel.checked_sub(1) else { return Certainty::Maybe };
                         fuel = left;
-                        match self.value_named(file, *scope, name) {
+                        match self.value_named(file, *scope, 0, name) {
                             Some(value) => pending.push(value),
                             None => certainty = Certainty::Maybe,
                         }
@@ -170,20 +171,36 @@ impl<'a> Types<'a> {
         certainty
     }
 
+    /// What javac makes of a condition that is written at `position`.
+    pub(super) fn decide(&mut self, file: File<'a>, scope: Scope, position: usize, condition: &Expression) -> Folded {
+        let mut fuel = CONSTANT_FUEL;
+        condition.decide(&mut |name| self.folded(file, scope, position, name, &mut fuel))
+    }
+
+    fn folded(&mut self, file: File<'a>, scope: Scope, position: usize, name: &str, fuel: &mut u32) -> Folded {
+        let Some(left) = fuel.checked_sub(1) else { return Folded::Unknown };
+        *fuel = left;
+        match self.value_named(file, scope, position, name) {
+            Some(Value::Source(file, Initializer::ConstantIf { scope, value, .. })) => {
+                value.fold(&mut |name| self.folded(file, *scope, 0, name, fuel))
+            }
+            Some(Value::Source(_, Initializer::Computed) | Value::Compiled { is_constant: false }) => Folded::Computed,
+            Some(Value::Compiled { is_constant: true }) | None => Folded::Unknown,
+        }
+    }
+
     /// The variable that `NAME` or `Type.NAME` stands for.
-    fn value_named(&mut self, file: File<'a>, scope: Scope, name: &str) -> Option<Value<'a>> {
+    fn value_named(&mut self, file: File<'a>, scope: Scope, position: usize, name: &str) -> Option<Value<'a>> {
         let first = name.split('.').next().unwrap_or(name);
-        match (self.referent(file, scope, 0, first, false), name.rsplit_once('.')) {
+        match (self.referent(file, scope, position, first, false), name.rsplit_once('.')) {
             (Some((referent, _)), None) => Some(value_of(file, referent)),
             // A field that is read through a variable is never a constant.
             (Some(_), Some(_)) => Some(Value::Compiled { is_constant: false }),
             (None, None) => self.statically_imported(file, name, false)?.map(|found| found.value),
-            (None, Some((owner, field))) => {
-                match self.resolve(file, &TypeRef { name: owner.to_owned(), dimensions: 0, scope }) {
-                    Resolved::Known(owner) => self.member(owner, field, false).ok().map(|found| found.value),
-                    Resolved::Missing(_) => None,
-                }
-            }
+            (None, Some((owner, field))) => match self.resolve(file, &TypeRef::plain(owner, scope)) {
+                Resolved::Known(owner) => self.member(owner, field, false).ok().map(|found| found.value),
+                Resolved::Missing(_) => None,
+            },
         }
     }
 

@@ -1,66 +1,90 @@
 //! Java source, read as javac would compile it for one release.
 //!
-//! Each file is parsed by itself into a [`Unit`]. Names are then resolved across all units and the
-//! class path, which settles superclasses and the fields that javac adds.
+//! A text is cut into tokens, and only what can bear on a field is parsed ([`skim`]), into one [`Unit`]
+//! or several ([`reading`]). Names are then resolved across all units and the class path, which settles
+//! superclasses and the fields that javac adds.
 
 mod annotations;
+mod branches;
 mod constants;
+mod creations;
 mod declarations;
+mod expression;
+mod fault;
+mod generics;
 mod hidden;
+mod items;
+mod lexer;
 mod members;
 mod names;
+mod post;
+mod reading;
+mod revisions;
 mod shapes;
+mod skim;
 mod syntax;
 mod text;
+mod tokens;
+mod top_level;
 mod types;
 mod unit;
 mod walk;
 
 use std::path::Path;
 
-use crate::input::Encoding;
+use super::archive::{Inflater, SizeLimit};
+use super::entry::Entry;
+use super::{Cause, ShapeError};
+use crate::input::{self, Encoding};
+use crate::shape::ClassShape;
+use crate::vm::Edition;
 
-use super::ShapeError;
-use super::container::SourceFile;
-use crate::input;
-
-pub(super) use shapes::shapes_of;
+pub(super) use generics::generics_of;
+pub(super) use reading::Parsed;
 pub(super) use types::{Compiled, Types};
-pub(super) use unit::Unit;
 
 /// The name of source that has no file.
 pub(super) const SNIPPET: &str = "Snippet";
 
 /// Far above any source file that a person or a generator writes.
-const MAX_SOURCE_SIZE: usize = 32 << 20;
+const MAX_SOURCE_SIZE: SizeLimit = SizeLimit { kind: "source or other text", bytes: 32 << 20 };
 
-pub(super) fn parse(file: &SourceFile, encoding: Encoding) -> Result<Unit, ShapeError> {
-    match file {
-        SourceFile::At(path) => parse_bytes(path, &input::read(path)?, encoding),
-        SourceFile::Loaded { path, bytes } => parse_bytes(path, bytes, encoding),
+pub(super) fn parse(file: &Entry, encoding: Encoding, inflater: &mut Inflater) -> Parsed {
+    let decoded = match file.read_within(MAX_SOURCE_SIZE, inflater) {
+        Ok(bytes) => input::text(bytes, encoding),
+        Err(problem) => return Parsed::of_problem(problem),
+    };
+    if decoded.bytes().take(1024).any(|byte| byte == 0) {
+        return Parsed::of_problem(ShapeError::new(file, Cause::NotText));
     }
+    let is_piped = file.path == input::name_of(Path::new(input::STDIN));
+    let stem = Path::new(&file.path).file_stem().and_then(|stem| stem.to_str()).filter(|_| !is_piped);
+    // A dot would make a package of what is before it.
+    let holder_name = stem.and_then(|stem| stem.split('.').find(|part| !part.is_empty())).unwrap_or(SNIPPET);
+    reading::read(&text::as_javac_reads(&decoded), &file.to_string(), holder_name)
 }
 
-fn parse_bytes(path: &Path, bytes: &[u8], encoding: Encoding) -> Result<Unit, ShapeError> {
-    let name = input::name_of(path);
-    if bytes.len() > MAX_SOURCE_SIZE {
-        return Err(ShapeError::new(
-            name,
-            format_args!(
-                "not a class file or an archive, and above the limit of {} MiB for source",
-                MAX_SOURCE_SIZE >> 20
-            ),
-        ));
-    }
-    let decoded = input::text(bytes, encoding);
-    if decoded.chars().take(1024).any(|c| c == '\0') {
-        return Err(ShapeError::new(
-            name,
-            "not a class file, an archive or text; for UTF-16 with no byte-order mark, give --encoding UTF-16LE",
-        ));
-    }
-    let text = text::as_javac_reads(&decoded);
-    let stem = path.file_stem().and_then(|stem| stem.to_str()).filter(|&stem| stem != input::STDIN);
-    let walked = syntax::parse(&text).and_then(|tree| walk::unit(&tree, &text, stem.unwrap_or(SNIPPET)));
-    walked.map_err(|fault| fault.explain(&name, &text))
+/// What one text comes to.
+pub(super) struct Compilation {
+    /// Each with its revision of the text.
+    pub(super) shapes: Vec<(usize, ClassShape)>,
+    pub(super) problems: Vec<ShapeError>,
+    pub(super) notes: Vec<String>,
+}
+
+/// The classes of each of `texts`, as the javac of `edition` would compile them together.
+pub(super) fn compile(texts: Vec<&Parsed>, compiled: &dyn Compiled, edition: Edition) -> Vec<Compilation> {
+    let mut types = Types::new(&texts, compiled, edition);
+    let mut files = 0..;
+    let compile_text = |text: &&Parsed| {
+        let (mut units, mut problems, mut notes) = (Vec::new(), text.problems.clone(), text.notes.clone());
+        for file in files.by_ref().take(text.units(edition).len()) {
+            match shapes::shapes_of(&mut types, file, edition, &mut notes) {
+                Ok(shapes) => units.push(shapes),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        Compilation { shapes: revisions::of(units), problems, notes }
+    };
+    texts.iter().map(compile_text).collect()
 }

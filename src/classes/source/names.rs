@@ -55,6 +55,10 @@ impl<'a> Types<'a> {
         self.named(OBJECT)
     }
 
+    pub(super) fn is_type_variable(&mut self, file: File<'a>, named: &TypeRef) -> bool {
+        matches!(self.simple_name(file, &named.name, named.scope), Some(Meaning::TypeVariable(_)))
+    }
+
     fn simple_name(&mut self, file: File<'a>, name: &str, scope: Scope) -> Option<Meaning<'a>> {
         let known = |id: TypeId| Some(Meaning::Class(Resolved::Known(id)));
         for (_, bound) in file.unit.visible(scope) {
@@ -83,7 +87,7 @@ impl<'a> Types<'a> {
                 imported => return Some(Meaning::Class(imported)),
             }
         }
-        known(self.find(&file.unit.qualify(name)).or_else(|| self.imported_on_demand(file.unit, name))?)
+        known(self.find_from(file, &file.unit.qualify(name)).or_else(|| self.imported_on_demand(file.unit, name))?)
     }
 
     fn imported_on_demand(&mut self, unit: &Unit, name: &str) -> Option<TypeId> {

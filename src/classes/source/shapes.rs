@@ -1,30 +1,62 @@
 //! A file's classes in the terms of the class model.
 
-use super::annotations::{ContendedReader, lombok_caveat};
+use super::annotations::{ContendedReader, lombok_caveat, unmodelled_annotation};
 use super::hidden::Analysis;
 use super::types::{File, Types};
 use super::unit::{ClassIndex, Flavor};
+use crate::classes::ShapeError;
 use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
 use crate::shape::{EVENT_FIELDS, is_java_package};
-use crate::vm::Release;
+use crate::vm::{Edition, Release};
 
-/// The classes of the `file`th unit of `types`, as the javac of `release` would compile them.
-pub(in crate::classes) fn shapes_of(types: &mut Types, file: usize, release: Release) -> Vec<ClassShape> {
-    let file = types.files[file];
-    let mut shapes: Vec<ClassShape> =
-        (0..file.unit.classes.len()).map(|class| declared_shape(types, file, class, release)).collect();
+/// The classes of the `file`th unit of `types`, as the javac of `edition` would compile them.
+/// What is sure about them but may surprise is added to `notes`.
+pub(super) fn shapes_of(
+    types: &mut Types,
+    file: usize,
+    edition: Edition,
+    notes: &mut Vec<String>,
+) -> Result<Vec<ClassShape>, ShapeError> {
+    let (file, release) = (types.files[file], edition.release);
+    let listed = || file.unit.listed();
+    let mut shapes = Vec::from_iter(listed().map(|class| declared_shape(types, file, class, release, notes)));
     let mut analysis = Analysis::of(types, file, release);
-    for (class, shape) in shapes.iter_mut().enumerate() {
-        analysis.add_fields(class, &mut shape.fields, &mut shape.caveats);
+    for (class, shape) in listed().zip(&mut shapes) {
+        analysis.add_fields(class, &mut shape.fields, &mut shape.caveats)?;
     }
-    shapes
+    if edition.has_values() {
+        for (class, shape) in listed().zip(&mut shapes) {
+            let is_strict = shape.is_value || file.unit.classes[class].flavor == Flavor::Record;
+            shape.fields.iter_mut().for_each(|field| field.strict_final = is_strict);
+            shape.loadable_types = loadable_types(types, file, shape);
+        }
+    }
+    Ok(shapes)
 }
 
-fn declared_shape<'a>(types: &mut Types<'a>, file: File<'a>, index: ClassIndex, release: Release) -> ClassShape {
+/// javac lists the field types that are concrete value classes. One that is missing may be such a
+/// class, so it is listed too, and the layout then says that it needs it.
+fn loadable_types<'a>(types: &mut Types<'a>, file: File<'a>, shape: &ClassShape) -> Vec<String> {
+    let mut seen = foldhash::HashSet::from_iter([&shape.name]);
+    let references = shape.fields.iter().filter(|field| field.kind == ValueKind::Reference);
+    let classes = references.map(|field| &field.type_name).filter(|&name| !name.ends_with(']') && seen.insert(name));
+    let may_be_value = |name: &&String| types.find_from(file, name).is_none_or(|id| types.is_concrete_value(id));
+    classes.filter(may_be_value).cloned().collect()
+}
+
+fn declared_shape<'a>(
+    types: &mut Types<'a>,
+    file: File<'a>,
+    index: ClassIndex,
+    release: Release,
+    notes: &mut Vec<String>,
+) -> ClassShape {
     let class = &file.unit.classes[index];
     let superclass = types.supertypes(file.id(index)).first().map(|superclass| types.binary_name(superclass));
     let mut shape = ClassShape::new(&class.name, superclass, Vec::new());
     shape.in_jdk = is_java_package(&class.name);
+    shape.is_value = class.is_value;
+    shape.unmodelled_annotation = unmodelled_annotation(file.unit, class);
     shape.kind = match class.flavor {
         Flavor::Interface => ClassKind::Interface,
         _ if class.is_abstract => ClassKind::Abstract,
@@ -43,7 +75,11 @@ fn declared_shape<'a>(types: &mut Types<'a>, file: File<'a>, index: ClassIndex, 
         }
     }
     shape.contended = contended.read(&class.name, &class.annotations).is_some();
+    notes.append(&mut contended.notes);
     shape.caveats = contended.into_caveats();
+    if class.omits_members {
+        shape.caveats.push("assuming that its '...' leaves out no field; its whole source settles this".to_owned());
+    }
     let in_lambda =
         file.unit.outwards(index).any(|around| file.unit.classes[around].site.is_some_and(|site| site.in_lambda));
     let references = shape.fields.iter().filter(|field| field.kind == ValueKind::Reference).count();

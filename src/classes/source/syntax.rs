@@ -1,46 +1,17 @@
 //! The syntax tree, its errors, and the small readers that every part of the walk uses.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::unit::{Annotation, Scope, TypeRef};
-use crate::classes::ShapeError;
+use super::fault::Fault;
+use super::unit::{Annotation, Scope, TypeRef, WILDCARD};
+use crate::classes::generics::MAX_NESTING;
 use crate::classes::outline::Access;
 
 const MAX_SEGMENTS: usize = 256;
 /// How far past its first error a file is parsed, to see what the error is.
 const ERROR_CONTEXT: usize = 4096;
-
-/// Something wrong at a place in the text.
-pub(super) struct Fault {
-    pub(super) at: Range<usize>,
-    pub(super) cause: String,
-}
-
-impl Fault {
-    pub(super) fn at(node: Node, cause: impl Into<String>) -> Self {
-        Self { at: node.byte_range(), cause: cause.into() }
-    }
-
-    pub(super) fn explain(self, file: &str, text: &str) -> ShapeError {
-        const CONTEXT: usize = 50;
-        let at = text.floor_char_boundary(self.at.start.min(text.trim_end().len()));
-        let line_start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-        let line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
-        let (line, column) = (text[..at].matches('\n').count() + 1, text[line_start..at].chars().count() + 1);
-
-        let shown = text.floor_char_boundary(line_start.max(at.saturating_sub(CONTEXT)))
-            ..text.floor_char_boundary(line_end.min(at + CONTEXT));
-        let marked = AnnotationKind::Primary.span(at - shown.start..self.at.end.clamp(at, shown.end) - shown.start);
-        let snippet = Snippet::source(&text[shown.clone()]).line_start(line).annotation(marked);
-        let excerpt = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
-        let hint =
-            if text[shown].contains('\u{fffd}') { "; if the file is not UTF-8, name its --encoding" } else { "" };
-        ShapeError::new(format_args!("{file}:{line}:{column}"), format_args!("{}{hint}\n{excerpt}", self.cause))
-    }
-}
 
 pub(super) fn parse(text: &str) -> Result<Tree, Fault> {
     let not_loaded = || Fault { at: 0..0, cause: "the Java grammar did not load".to_owned() };
@@ -75,9 +46,6 @@ fn first_error(root: Node) -> Fault {
     if node.is_missing() {
         let missing = if node.is_named() { "a name".to_owned() } else { format!("'{}'", node.kind()) };
         return Fault::at(node, format!("syntax error: {missing} is missing"));
-    }
-    if node.end_byte() + 1 >= root.end_byte() && node.end_position().row > node.start_position().row {
-        return Fault::at(node, "syntax error: what starts here is not finished at the end of the file");
     }
     Fault::at(node, "syntax error")
 }
@@ -141,11 +109,24 @@ impl<'s> Source<'s> {
         segments.join(".")
     }
 
-    pub(super) fn type_ref(self, mut node: Node, scope: Scope) -> TypeRef {
-        if let ("annotated_type", Some(&bare)) = (node.kind(), parts(node).last()) {
+    pub(super) fn type_ref(self, node: Node, scope: Scope) -> TypeRef {
+        self.nested_type_ref(node, scope, 0)
+    }
+
+    fn nested_type_ref(self, mut node: Node, scope: Scope, depth: usize) -> TypeRef {
+        let is_wildcard = node.kind() == "wildcard";
+        if depth > MAX_NESTING || (is_wildcard && part(node, "extends").is_none()) {
+            return TypeRef::plain(WILDCARD, scope);
+        }
+        while matches!(node.kind(), "wildcard" | "annotated_type")
+            && let Some(&bare) = parts(node).last()
+        {
             node = bare;
         }
-        TypeRef { name: self.dotted(node), dimensions: dimensions(node), scope }
+        let element = node.child_by_field_name("element").unwrap_or(node);
+        let arguments = part(element, "type_arguments").map(parts).unwrap_or_default().into_iter();
+        let arguments = arguments.map(|argument| self.nested_type_ref(argument, scope, depth + 1)).collect();
+        TypeRef { name: self.dotted(node), arguments, dimensions: dimensions(node), scope }
     }
 
     /// The type of what `declarator` declares: in `int a, b[]` it may add dimensions.

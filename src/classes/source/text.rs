@@ -1,24 +1,24 @@
 //! Source text as the lexer must see it (JLS 3.3 to 3.5), cleared of what pasting adds.
 
-const FENCE: &str = "```";
+use std::borrow::Cow;
 
-pub(super) fn as_javac_reads(text: &str) -> String {
-    let unescaped = if text.contains("\\u") { &translate_escapes(text) } else { text };
-    let mut plain = String::with_capacity(text.len());
-    for line in unescaped.trim_end_matches('\x1a').lines().flat_map(|line| line.split('\r')) {
-        if line.trim().strip_prefix(FENCE).is_some_and(|language| language.chars().all(char::is_alphanumeric)) {
-            // A Markdown fence becomes an empty line, so that line numbers stay right.
-        } else if line.is_ascii() {
-            plain.push_str(line);
-        } else {
-            // Outside comments and literals these are errors, and inside them they change no layout.
-            plain.extend(
-                line.chars().map(|c| if c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}') { ' ' } else { c }),
-            );
-        }
-        plain.push('\n');
+/// The end-of-file mark of DOS, which Java allows.
+const SUB: char = '\x1a';
+
+pub(super) fn as_javac_reads(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text.trim_end_matches(SUB));
+    if memchr::memmem::find(text.as_bytes(), b"\\u").is_some() {
+        text = translate_escapes(&text).into();
     }
-    plain
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if !text.is_ascii() {
+        // Outside comments and literals these are errors, and inside them they change no layout.
+        let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+        text = text.replace(is_odd_space, " ").into();
+    }
+    text
 }
 
 fn translate_escapes(text: &str) -> String {

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::names::Resolved;
+use super::reading::Parsed;
 use super::unit::{Class, ClassIndex, Flavor, Unit};
 use crate::classes::outline::{Access, Outline};
 use crate::shape::OBJECT;
+use crate::vm::Edition;
 
 /// How deep the resolution of one supertype may lead into that of others.
 const MAX_RESOLUTION_DEPTH: usize = 100;
@@ -15,6 +17,9 @@ const MAX_RESOLUTION_DEPTH: usize = 100;
 /// The classes that do not come from source.
 pub(in crate::classes) trait Compiled {
     fn outline(&self, name: &str) -> Option<Outline>;
+
+    /// Whether this is a value class that is not abstract.
+    fn is_concrete_value(&self, name: &str) -> bool;
 
     /// The one public class of java.base with this simple name.
     fn core_class(&self, simple_name: &str) -> Option<String>;
@@ -27,6 +32,8 @@ pub(super) type TypeId = usize;
 pub(super) struct File<'a> {
     pub(super) unit: &'a Unit,
     first: TypeId,
+    /// The first class of the text that the unit is a part of.
+    first_of_text: TypeId,
 }
 
 impl File<'_> {
@@ -46,6 +53,8 @@ pub(in crate::classes) struct Types<'a> {
     pub(super) files: Vec<File<'a>>,
     origins: Vec<Origin<'a>>,
     ids: HashMap<String, Option<TypeId>>,
+    /// The later classes of each name that source declares more than once, in order.
+    repeated: HashMap<&'a str, Vec<TypeId>>,
     supertypes: Vec<Option<Rc<[Resolved]>>>,
     /// For each class, the last search of ancestors that reached it.
     visits: Vec<usize>,
@@ -55,22 +64,27 @@ pub(in crate::classes) struct Types<'a> {
 
 impl<'a> Types<'a> {
     /// Of two classes with one name, others see the first.
-    pub(in crate::classes) fn new(units: impl Iterator<Item = &'a Unit>, compiled: &'a dyn Compiled) -> Self {
+    pub(in crate::classes) fn new(texts: &[&'a Parsed], compiled: &'a dyn Compiled, edition: Edition) -> Self {
         let mut types = Self {
             compiled,
             files: Vec::new(),
             origins: Vec::new(),
             ids: HashMap::default(),
+            repeated: HashMap::default(),
             supertypes: Vec::new(),
             visits: Vec::new(),
             searches: 0,
             depth: 0,
         };
-        for unit in units {
-            let file = File { unit, first: types.origins.len() };
+        for unit in texts.iter().flat_map(|text| text.units(edition)) {
+            let first = types.origins.len();
+            let first_of_text = types.files.last().filter(|_| unit.continues_text).map(|file| file.first_of_text);
+            let file = File { unit, first, first_of_text: first_of_text.unwrap_or(first) };
             for (index, class) in unit.classes.iter().enumerate() {
                 let id = types.add(Origin::Source(file, index));
-                types.ids.entry(class.name.clone()).or_insert(Some(id));
+                if *types.ids.entry(class.name.clone()).or_insert(Some(id)) != Some(id) {
+                    types.repeated.entry(&class.name).or_default().push(id);
+                }
             }
             types.files.push(file);
         }
@@ -96,6 +110,13 @@ impl<'a> Types<'a> {
         id
     }
 
+    /// Like [`Self::find`], but where the text of `file` gives a class again, the last one so far.
+    pub(super) fn find_from(&mut self, file: File<'a>, binary_name: &str) -> Option<TypeId> {
+        let later = self.repeated.get(binary_name).map_or(&[][..], Vec::as_slice);
+        let so_far = &later[..later.partition_point(|&id| id < file.id(file.unit.classes.len()))];
+        so_far.last().copied().filter(|&id| id >= file.first_of_text).or_else(|| self.find(binary_name))
+    }
+
     pub(super) fn named(&mut self, binary_name: &str) -> Resolved {
         self.find(binary_name).map_or_else(|| Resolved::Missing(binary_name.to_owned()), Resolved::Known)
     }
@@ -115,6 +136,13 @@ impl<'a> Types<'a> {
         match &self.origins[id] {
             Origin::Source(file, class) => file.unit.classes[*class].flavor == Flavor::Interface,
             Origin::Compiled(compiled) => compiled.1.is_interface,
+        }
+    }
+
+    pub(super) fn is_concrete_value(&self, id: TypeId) -> bool {
+        match &self.origins[id] {
+            Origin::Source(file, class) => file.unit.classes[*class].is_value && !file.unit.classes[*class].is_abstract,
+            Origin::Compiled(compiled) => self.compiled.is_concrete_value(&compiled.0),
         }
     }
 

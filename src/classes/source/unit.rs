@@ -1,19 +1,24 @@
-//! One source file with its names still unresolved.
+//! One compilation unit with its names still unresolved.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::expression::Expression;
+use crate::classes::ShapeError;
 use crate::classes::outline::Access;
 
 /// A class's place in [`Unit::classes`].
 pub(super) type ClassIndex = usize;
 
+/// A branch's place in [`Unit::branches`].
+pub(super) type BranchIndex = usize;
+
 /// The innermost of a chain of [`Unit::bindings`]; `None` is the file's own scope.
 pub(super) type Scope = Option<usize>;
 
 #[derive(Default)]
-pub(in crate::classes) struct Unit {
+pub(super) struct Unit {
     pub(super) package: String,
     pub(super) imports: Vec<Import>,
     /// Whether all of java.base is imported, as a module or by a compact source file.
@@ -24,9 +29,19 @@ pub(in crate::classes) struct Unit {
     pub(super) bindings: Vec<Binding>,
     /// What inner and local classes refer to, in source order.
     pub(super) uses: Vec<Use>,
+    /// The branches that uses are in, each after the one around it.
+    pub(super) branches: Vec<Branch>,
+    /// Whether another unit of the same text comes before it.
+    pub(super) continues_text: bool,
 }
 
 impl Unit {
+    /// The classes that are worth a layout.
+    pub(super) fn listed(&self) -> impl Iterator<Item = ClassIndex> {
+        let has_state = |class: &Class| class.fields.iter().any(|field| !field.is_static);
+        (0..self.classes.len()).filter(move |&at| !self.classes[at].is_makeshift || has_state(&self.classes[at]))
+    }
+
     /// What is in scope, innermost first, each with its place in `bindings`.
     pub(super) fn visible(&self, scope: Scope) -> impl Iterator<Item = (usize, &Bound)> {
         std::iter::successors(scope, |&at| self.bindings[at].outer).map(|at| (at, &self.bindings[at].bound))
@@ -42,6 +57,7 @@ impl Unit {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Import {
     pub(super) path: String,
     pub(super) on_demand: bool,
@@ -59,8 +75,18 @@ impl Import {
 pub(super) struct TypeRef {
     /// As written, without type arguments: `int`, `Map.Entry`.
     pub(super) name: String,
+    /// `? extends Item` is `Item`, and any other wildcard is [`WILDCARD`].
+    pub(super) arguments: Vec<TypeRef>,
     pub(super) dimensions: usize,
     pub(super) scope: Scope,
+}
+
+pub(super) const WILDCARD: &str = "?";
+
+impl TypeRef {
+    pub(super) fn plain(name: impl Into<String>, scope: Scope) -> Self {
+        Self { name: name.into(), arguments: Vec::new(), dimensions: 0, scope }
+    }
 }
 
 #[derive(Clone)]
@@ -96,6 +122,13 @@ pub(super) struct Class {
     pub(super) simple_name: String,
     pub(super) flavor: Flavor,
     pub(super) is_abstract: bool,
+    pub(super) is_value: bool,
+    /// Whether it is only there to hold the loose members and statements of a snippet.
+    pub(super) is_makeshift: bool,
+    /// Whether `...` stands among its members.
+    pub(super) omits_members: bool,
+    /// What is missing anywhere inside it.
+    pub(super) missing_code: Option<MissingCode>,
     pub(super) access: Access,
     pub(super) enclosing: Option<ClassIndex>,
     /// For a local or anonymous class, where it is declared.
@@ -104,6 +137,7 @@ pub(super) struct Class {
     pub(super) is_inner: bool,
     /// Whether this is the class of an `outer.new Inner() { ... }`.
     pub(super) has_explicit_outer: bool,
+    pub(super) type_parameters: Vec<String>,
     pub(super) superclass: Option<TypeRef>,
     pub(super) interfaces: Vec<TypeRef>,
     pub(super) annotations: Vec<Annotation>,
@@ -113,6 +147,14 @@ pub(super) struct Class {
     /// The overloads of each name.
     pub(super) methods: BTreeMap<String, Vec<Method>>,
     pub(super) member_types: HashMap<String, ClassIndex>,
+}
+
+#[derive(Clone)]
+pub(super) enum MissingCode {
+    /// The author wrote `...` for it.
+    Omitted,
+    /// A method's body has this fault.
+    Unreadable(ShapeError),
 }
 
 pub(super) struct Field {
@@ -136,7 +178,31 @@ pub(super) struct Method {
 pub(super) enum Initializer {
     Computed,
     /// Constant if each of these names is.
-    ConstantIf(Vec<String>, Scope),
+    ConstantIf {
+        names: Vec<String>,
+        scope: Scope,
+        value: Expression,
+    },
+}
+
+/// Code that is not simply run when the code around it is.
+pub(super) struct Branch {
+    pub(super) outer: Option<BranchIndex>,
+    pub(super) entry: Entry,
+    /// Whether a class is declared in it, outside its own branches.
+    pub(super) has_class: bool,
+}
+
+pub(super) enum Entry {
+    Lambda,
+    Condition {
+        condition: Expression,
+        taken_if: bool,
+        scope: Scope,
+        position: usize,
+        /// Whether the branch is the right side of `&&` or `||`.
+        is_operand: bool,
+    },
 }
 
 pub(super) struct Binding {
@@ -178,6 +244,7 @@ pub(super) struct Use {
     pub(super) class: ClassIndex,
     pub(super) scope: Scope,
     pub(super) site: Site,
+    pub(super) branch: Option<BranchIndex>,
     pub(super) position: usize,
     pub(super) target: Target,
 }

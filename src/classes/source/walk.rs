@@ -7,8 +7,13 @@ use foldhash::HashMap;
 use tree_sitter::{Node, Tree};
 
 use super::constants;
-use super::syntax::{Fault, Source, part, parts};
-use super::unit::{Binding, Bound, ClassIndex, Extent, Initializer, Scope, Site, Target, TypeRef, Unit, Use, Variable};
+use super::fault::Fault;
+use super::syntax::{Source, part, parts};
+use super::unit::{
+    Binding, Bound, BranchIndex, ClassIndex, Entry, Extent, Initializer, Scope, Site, Target, TypeRef, Unit, Use,
+    Variable,
+};
+use crate::classes::ShapeError;
 
 /// The class that code belongs to, and where in it the code stands.
 #[derive(Clone, Copy)]
@@ -17,6 +22,7 @@ pub(super) struct Context {
     pub(super) site: Site,
     /// Whether the class or one around it is inner or local, so that what the code uses matters.
     pub(super) tracks_uses: bool,
+    pub(super) branch: Option<BranchIndex>,
 }
 
 impl Context {
@@ -35,7 +41,19 @@ pub(super) enum Step<'t> {
     Leave(Scope),
 }
 
+/// What the walk must know that the tree does not show.
+pub(super) struct Setting<'s> {
+    /// The name of the class whose fields and methods stand outside any class.
+    pub(super) holder_name: &'s str,
+    pub(super) is_compact_file: bool,
+    /// The unit before this one in the same text.
+    pub(super) earlier: Option<&'s Unit>,
+    /// Where code is missing, in order, each with the fault for which it could not be read.
+    pub(super) gaps: Vec<(usize, Option<ShapeError>)>,
+}
+
 pub(super) struct Walk<'t, 's> {
+    pub(super) setting: &'s Setting<'s>,
     pub(super) source: Source<'s>,
     pub(super) unit: Unit,
     pub(super) scope: Scope,
@@ -44,20 +62,19 @@ pub(super) struct Walk<'t, 's> {
     pending: Vec<Step<'t>>,
 }
 
-/// `implicit_name` names the class of a file whose fields and methods stand outside any class.
-pub(super) fn unit(tree: &Tree, text: &str, implicit_name: &str) -> Result<Unit, Fault> {
+pub(super) fn unit(tree: &Tree, text: &str, setting: &Setting) -> Result<Unit, Fault> {
     let mut walk = Walk {
+        setting,
         source: Source(text),
         unit: Unit::default(),
         scope: None,
         numbers: HashMap::default(),
         pending: Vec::new(),
     };
-    for declaration in walk.file(tree.root_node(), implicit_name)? {
+    for declaration in walk.file(tree.root_node())? {
         walk.class(declaration, None)?;
         walk.run()?;
     }
-    walk.run()?;
     walk.unit.uses.sort_by_key(|used| used.position);
     Ok(walk.unit)
 }
@@ -100,6 +117,7 @@ impl<'t> Walk<'t, '_> {
                 class: context.class,
                 scope: self.scope,
                 site: context.site,
+                branch: context.branch,
                 position: node.start_byte(),
                 target,
             });
@@ -117,6 +135,9 @@ impl<'t> Walk<'t, '_> {
             "field_access" => self.qualifier(node, field("field").is_some_and(|name| name.kind() == "this"), context),
             "method_invocation" | "object_creation_expression" | "explicit_constructor_invocation" => {
                 self.call(node, context)
+            }
+            "if_statement" | "ternary_expression" | "assert_statement" | "binary_expression" => {
+                self.branching(node, context)
             }
             "method_reference" => self.method_reference(node, context),
             "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration" => {
@@ -215,7 +236,7 @@ impl<'t> Walk<'t, '_> {
     fn method_reference(&mut self, node: Node<'t>, context: Context) {
         let Some(&receiver) = parts(node).first() else { return };
         if part(node, "new").is_some() {
-            let context = context.at(Site { in_lambda: true, ..context.site });
+            let context = self.enter_lambda(context);
             self.record(node, context, |walk| Target::Constructor(walk.source.type_ref(receiver, walk.scope)));
         } else if matches!(receiver.kind(), "type_identifier" | "scoped_type_identifier") {
             // The grammar cannot tell a variable from a type here.
@@ -228,8 +249,12 @@ impl<'t> Walk<'t, '_> {
         }
     }
 
+    fn enter_lambda(&mut self, context: Context) -> Context {
+        self.enter_branch(Entry::Lambda, context.at(Site { in_lambda: true, ..context.site }))
+    }
+
     fn lambda(&mut self, node: Node<'t>, context: Context) {
-        let context = context.at(Site { in_lambda: true, ..context.site });
+        let context = self.enter_lambda(context);
         self.open_scope();
         self.visit(node.child_by_field_name("body"), context);
         match node.child_by_field_name("parameters") {
@@ -248,7 +273,7 @@ impl<'t> Walk<'t, '_> {
         let caught = || {
             part(declaration, "catch_type").map(parts).map(|types| match types[..] {
                 [one] => self.source.type_ref(one, self.scope),
-                _ => TypeRef { name: "java.lang.Throwable".to_owned(), dimensions: 0, scope: None },
+                _ => TypeRef::plain("java.lang.Throwable", None),
             })
         };
         let mut declared = self.source.declared_type(declaration, declarator, self.scope).or_else(caught);

@@ -1,0 +1,188 @@
+//! Fills a catalog with what its inputs hold.
+
+use std::sync::Arc;
+
+use super::catalog::{Catalog, Subject};
+use super::definitions::Position;
+use super::loader::Opened;
+use super::source::{Compilation, Parsed};
+use super::store::{Reading, Store};
+use super::{Cause, Place, Request, ShapeError, by_name, source, tables};
+use crate::paste;
+use crate::shape::{ClassKind, ClassShape};
+
+/// What has been taken from one input so far.
+struct Intake {
+    position: Position,
+    subjects: Vec<Subject>,
+    /// The names that it defines again with other fields.
+    clashes: Vec<String>,
+    has_interfaces: bool,
+}
+
+impl Catalog<'_> {
+    pub(super) fn take_inputs(&mut self) {
+        let loader = self.loader;
+        let mut compilations = source::compile(self.source_texts(), self, self.edition).into_iter();
+        let readings = Store::class_files(&Vec::from_iter(loader.input_stores()), self.edition);
+        let mut intakes = Vec::new();
+        for (input, opened) in loader.inputs.iter().enumerate() {
+            let position = Position { input, revision: 0 };
+            let mut intake = Intake { position, subjects: Vec::new(), clashes: Vec::new(), has_interfaces: false };
+            match opened {
+                Ok(Opened::Store(at)) => {
+                    self.take_store(&mut intake, &loader.stores[*at], &readings[*at], &mut compilations)
+                }
+                Ok(Opened::Other(Request::Shapes(shapes))) => {
+                    self.take_collection(&mut intake, shapes.iter().cloned().map(Arc::new).collect())
+                }
+                Ok(Opened::Other(Request::Module(module))) => self.take_module(&mut intake, module),
+                Ok(Opened::Other(_)) => {}
+                Err(problem) => self.problems.push(problem.clone()),
+            }
+            self.note_clashes(&intake.clashes);
+            intakes.push(intake);
+        }
+        for (_, shape) in compilations.flat_map(|of_class_path| of_class_path.shapes) {
+            self.class_path_sources.entry(shape.name.clone()).or_insert_with(|| Arc::new(shape));
+        }
+        // A class that is asked for by name may be in a later input, so names are looked up last.
+        for (opened, intake) in loader.inputs.iter().zip(intakes) {
+            self.subjects.extend(intake.subjects);
+            match opened {
+                Ok(Opened::Other(request)) => self.take_named(request),
+                Ok(Opened::Store(at)) => {
+                    let created = loader.stores[*at].texts().iter().flat_map(|text| text.created(self.edition));
+                    Vec::from_iter(created).into_iter().for_each(|request| self.take_named(request));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// The sources of the inputs, then of the class path.
+    pub(super) fn source_texts(&self) -> Vec<&Parsed> {
+        Store::parse_sources(&Vec::from_iter(&self.loader.stores));
+        self.loader.stores.iter().flat_map(Store::texts).collect()
+    }
+
+    fn take_store(
+        &mut self,
+        intake: &mut Intake,
+        store: &Store,
+        reading: &Reading,
+        compilations: &mut impl Iterator<Item = Compilation>,
+    ) {
+        let earlier_problems = self.problems.len();
+        self.problems.extend(store.container.problems.iter().chain(&reading.problems).cloned());
+        self.definitions.reserve(reading.shapes.len());
+        reading.shapes.iter().for_each(|shape| self.take_class(intake, Arc::clone(shape)));
+        for ((text, file), compilation) in store.texts().iter().zip(&store.container.sources).zip(compilations) {
+            for problem in compilation.problems.into_iter().map(ShapeError::of_whole_file) {
+                self.problems.extend((self.problems.last() != Some(&problem)).then_some(problem));
+            }
+            self.notes.extend(compilation.notes);
+            let first_revision = intake.position.revision;
+            for (revision, shape) in compilation.shapes {
+                intake.position.revision = first_revision + revision;
+                self.take_class(intake, Arc::new(shape));
+            }
+            if let Some(text) = text.with_tables() {
+                self.take_tables(intake, text, &file.to_string());
+            }
+        }
+        if store.container.is_collection {
+            self.has_collection = true;
+            sort_by_name(&mut intake.subjects);
+        }
+        let creates = store.texts().iter().any(|text| !text.created(self.edition).is_empty());
+        if intake.subjects.is_empty() && !creates && self.problems.len() == earlier_problems {
+            let cause = if intake.has_interfaces { Cause::OnlyInterfaces } else { Cause::NoClass };
+            self.empty_inputs.push(ShapeError::new(store.name.clone(), cause));
+        }
+    }
+
+    fn take_class(&mut self, intake: &mut Intake, shape: Arc<ClassShape>) {
+        match self.definitions.add(intake.position, Arc::clone(&shape)) {
+            Ok(_) if shape.kind == ClassKind::Interface => intake.has_interfaces = true,
+            Ok(located) => intake.subjects.push(Subject::Class(located)),
+            Err(first) if first.has_fields_of(&shape) => {}
+            Err(_) => intake.clashes.push(shape.name.clone()),
+        }
+    }
+
+    /// Source tells more than a table, so a table counts only if its class has no source beside it.
+    fn take_tables(&mut self, intake: &mut Intake, text: &str, file: &str) {
+        let found = tables::read(text, &self.platform);
+        let declared = intake.subjects.iter().filter_map(|subject| subject.class());
+        let declared = foldhash::HashSet::from_iter(declared.map(|shape| tables::bare_name(&shape.name).to_owned()));
+        for table in found.classes {
+            match table.subject {
+                paste::Subject::Array(array) => intake.subjects.push(Subject::Array(array)),
+                paste::Subject::Class(chain)
+                    if chain.first().is_some_and(|class| declared.contains(tables::bare_name(&class.name))) => {}
+                paste::Subject::Class(chain) => {
+                    // Each table has its own superclasses, whatever the other tables say of those names.
+                    intake.position.revision += 1;
+                    let mut added =
+                        chain.into_iter().map(|shape| self.definitions.add(intake.position, Arc::new(shape)));
+                    intake.subjects.extend(added.next().and_then(Result::ok).map(Subject::Class));
+                    added.for_each(drop);
+                }
+            }
+        }
+        for paste::Problem { line, cause, .. } in found.problems {
+            let place = |line: u32| Place::Line { file: file.to_owned(), line: line as usize, column: None };
+            let problem = ShapeError::new(line.map_or_else(|| file.to_owned().into(), place), Cause::Table(cause));
+            if declared.is_empty() {
+                self.problems.push(problem);
+            } else {
+                self.notes.push(format!("passing over a table: {problem}"));
+            }
+        }
+    }
+
+    fn take_module(&mut self, intake: &mut Intake, module: &str) {
+        match self.platform.module(module) {
+            Ok((shapes, note)) => {
+                self.notes.extend(note);
+                self.take_collection(intake, shapes);
+            }
+            Err(problem) => self.problems.push(problem),
+        }
+    }
+
+    fn take_collection(&mut self, intake: &mut Intake, mut shapes: Vec<Arc<ClassShape>>) {
+        self.has_collection = true;
+        self.definitions.reserve(shapes.len());
+        shapes.sort_by(|a, b| a.name.cmp(&b.name));
+        shapes.into_iter().for_each(|shape| self.take_class(intake, shape));
+    }
+
+    fn take_named(&mut self, request: &Request) {
+        match request {
+            Request::Array(array) => self.subjects.push(Subject::Array(array.clone())),
+            Request::Class(name) => {
+                let mut notes = Vec::new();
+                match by_name::find(self, name, &mut notes) {
+                    Ok(found) => self.subjects.push(Subject::Class(found)),
+                    Err(problem) => self.problems.push(problem),
+                }
+                self.notes.extend(notes);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_clashes(&mut self, clashes: &[String]) {
+        let [name, others @ ..] = clashes else { return };
+        let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        self.notes.push(format!(
+            "{name}{others} is defined twice with different fields; using the first, class files before source"
+        ));
+    }
+}
+
+fn sort_by_name(subjects: &mut [Subject]) {
+    subjects.sort_by(|a, b| a.class().map(|shape| &shape.name).cmp(&b.class().map(|shape| &shape.name)));
+}
