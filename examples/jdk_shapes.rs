@@ -1,19 +1,17 @@
-//! Writes the built-in shapes of each JDK that it is given into `layouts/jdk/`.
+//! Writes `layouts/jdk.shapes`, the built-in shapes, from one JDK of each confirmed release.
 //!
 //! ```sh
-//! cargo run --example jdk_shapes ~/.cache/oopscope-jdks/{8,11,17,21,25}
+//! cargo run --release --example jdk_shapes ~/.cache/oopscope-jdks/{8,9,10,11,17,2{0..8}}
 //! ```
 
 use std::path::Path;
 
 use oopscope::shape::Jdk;
 
-fn main() -> anyhow::Result<()> {
-    for home in std::env::args_os().skip(1) {
-        let jdk = Jdk::open(Path::new(&home))?;
-        let table = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("layouts/jdk/{}.shapes", jdk.release));
-        std::fs::write(&table, jdk.shape_table()?)?;
-        println!("wrote {}", table.display());
-    }
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let jdks = std::env::args_os().skip(1).map(|home| Jdk::open(Path::new(&home))).collect::<Result<Vec<_>, _>>()?;
+    let table = Path::new(env!("CARGO_MANIFEST_DIR")).join("layouts/jdk.shapes");
+    std::fs::write(&table, Jdk::shape_table(&jdks)?)?;
+    println!("wrote {}", table.display());
     Ok(())
 }

@@ -84,6 +84,11 @@ impl<'a> Catalog<'a> {
         self.release() == vm.release && self.edition.has_values() == vm.values.is_some()
     }
 
+    /// Whether the JDK's archive of shared classes holds the class with this binary name.
+    pub(crate) fn is_archived(&self, name: &str) -> bool {
+        self.platform.is_archived(name)
+    }
+
     /// The same inputs as a VM of `edition` sees them.
     pub(crate) fn reread(&self, edition: Edition) -> Result<Self, ShapeError> {
         self.loader.catalog(edition)

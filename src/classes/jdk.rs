@@ -8,7 +8,7 @@ use super::archive::Inflater;
 use super::class_file::ClassFile;
 use super::image::Image;
 use crate::input;
-use crate::vm::{Bits, Release};
+use crate::vm::{Bits, Release, VmSpec};
 
 /// Where a JDK keeps its classes.
 #[derive(Clone, Debug)]
@@ -27,7 +27,10 @@ pub struct Jdk {
     pub release: Release,
     /// Its word size, where its files tell.
     pub bits: Option<Bits>,
+    /// The third number of its version: 2 for 21.0.2.
+    pub(super) update: Option<u32>,
     pub(super) storage: Storage,
+    is_s390: bool,
 }
 
 impl Jdk {
@@ -50,15 +53,30 @@ impl Jdk {
         if property("JVM_VARIANT").is_some_and(|variant| variant.eq_ignore_ascii_case("openj9")) {
             return Err(refuse("this JDK runs OpenJ9, whose objects differ from HotSpot's; name a release with --jdk"));
         }
-        let release = match (property("JAVA_VERSION"), &storage) {
-            (Some(version), _) => Release::from_version(version),
-            (None, Storage::Jars(_)) => Some(Release::OLDEST),
-            (None, Storage::Image(path)) => release_of_image(path)?,
+        let version = match (property("JAVA_VERSION"), &storage) {
+            (Some(version), _) => Some(version.to_owned()),
+            (None, Storage::Jars(_)) => Some(Release::OLDEST.to_string()),
+            (None, Storage::Image(path)) => version_of_image(path)?,
         };
+        let release = version.as_deref().and_then(Release::from_version);
         let release = release.ok_or_else(|| refuse("its version is unreadable or older than JDK 8"))?;
         let is_32_bit_arch = matches!(property("OS_ARCH"), Some("x86" | "i386" | "i586" | "i686" | "arm"));
         let bits = launcher_bits(&home).or(is_32_bit_arch.then_some(Bits::B32));
-        Ok(Self { home, release, bits, storage })
+        let update = version.and_then(|version| update_of(&version));
+        let is_s390 = property("OS_ARCH").is_some_and(|arch| arch.starts_with("s390"));
+        Ok(Self { home, release, bits, update, storage, is_s390 })
+    }
+
+    /// The VM that its `java` starts with no options.
+    pub fn spec(&self) -> VmSpec {
+        let mut spec = VmSpec::of(self.release);
+        spec.bits = self.bits;
+        let folders = ["lib/server", "bin/server"];
+        spec.has_archive = Some(folders.iter().any(|folder| self.home.join(folder).join("classes.jsa").is_file()));
+        if self.is_s390 {
+            spec.pad_for_wide_cache_lines();
+        }
+        spec
     }
 
     /// The JDK of `JAVA_HOME`, else that of the first `java` on `PATH`.
@@ -86,13 +104,18 @@ fn storage(home: &Path) -> Option<Storage> {
     })
 }
 
-/// Some builds have no `release` file, but each compiles `Object` for its own release.
-fn release_of_image(path: &Path) -> Result<Option<Release>, ShapeError> {
+/// Some builds have no `release` file, but each has its version in a constant of this class.
+fn version_of_image(path: &Path) -> Result<Option<String>, ShapeError> {
     let image = Image::new(input::name_of(path), input::read(path)?)?;
-    let Some(object) = image.find("java/lang/Object") else { return Ok(None) };
+    let Some(found) = image.find("java/lang/VersionProps") else { return Ok(None) };
     let mut inflater = Inflater::default();
-    let object = ClassFile::parse(image.read(&object, &mut inflater)?).ok();
-    Ok(object.and_then(|class| class.compiled_for).map(|edition| edition.release))
+    let class = ClassFile::parse(image.read(&found, &mut inflater)?).ok();
+    Ok(class.and_then(|class| class.string_constant("VERSION_NUMBER")))
+}
+
+/// A version leaves out the zeros at its end: `21`, `21.0.2`, `11.0.9.1`.
+fn update_of(version: &str) -> Option<u32> {
+    version.split(['-', '+']).next()?.split('.').nth(2).map_or(Some(0), |update| update.parse().ok())
 }
 
 fn launcher_bits(home: &Path) -> Option<Bits> {

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::archive::Inflater;
 use super::boot_jar::BootJar;
-use super::builtin::{self, Builtin};
+use super::builtin::Builtin;
 use super::class_file::{self, ClassFile};
 use super::entry::Entry;
 use super::image::{BASE_MODULE, Image, Resource};
@@ -76,13 +78,23 @@ enum Classes {
 pub(super) struct Platform {
     release: Release,
     has_values: bool,
+    /// Of an installed JDK, the update: 2 for 21.0.2.
+    update: Option<u32>,
+    /// Of an installed JDK, the file that lists the classes for its archive, and those classes.
+    class_list: Option<(PathBuf, OnceCell<HashSet<String>>)>,
     classes: Classes,
 }
 
 impl Platform {
     pub(super) fn builtin(edition: Edition) -> Self {
         let release = edition.release;
-        Self { release, has_values: edition.has_values(), classes: Classes::Builtin(Builtin::nearest(release)) }
+        Self {
+            release,
+            has_values: edition.has_values(),
+            update: None,
+            class_list: None,
+            classes: Classes::Builtin(Builtin::nearest(edition)),
+        }
     }
 
     pub(super) fn installed(jdk: &Jdk, edition: Edition) -> Result<Self, ShapeError> {
@@ -94,7 +106,8 @@ impl Platform {
                 Classes::Jars(jars.into_iter().map(|jar| (jar, OnceCell::new())).collect())
             }
         };
-        Ok(Self { release: jdk.release, has_values: edition.has_values(), classes })
+        let class_list = Some((jdk.home.join("lib/classlist"), OnceCell::new()));
+        Ok(Self { release: jdk.release, has_values: edition.has_values(), update: jdk.update, class_list, classes })
     }
 
     /// The release that the built-in shapes are from, if they are in use.
@@ -105,7 +118,9 @@ impl Platform {
     pub(super) fn shape(&self, name: &str) -> Result<Option<Arc<ClassShape>>, ShapeError> {
         match &self.classes {
             Classes::Builtin(builtin) => Ok(builtin.find(name).map(|shape| self.vouched(shape))),
-            _ => self.with_class(name, |class| shape_of(class, self.release, &mut Inflater::default()).map(Arc::new)),
+            _ => self.with_class(name, |class| {
+                shape_of(class, self.release, self.update, &mut Inflater::default()).map(Arc::new)
+            }),
         }
     }
 
@@ -116,13 +131,52 @@ impl Platform {
         }
     }
 
+    /// Whether the JDK's archive of shared classes holds the class with this binary name.
+    pub(super) fn is_archived(&self, name: &str) -> bool {
+        if let Classes::Builtin(builtin) = &self.classes {
+            return builtin.is_archived(name);
+        }
+        let Some((path, classes)) = &self.class_list else { return false };
+        let read = || {
+            // A line may have an id after the name. Those for lambdas match no class.
+            let list = std::fs::read_to_string(path).unwrap_or_default();
+            list.lines().filter_map(|line| line.split(' ').next()).map(|name| name.replace('/', ".")).collect()
+        };
+        classes.get_or_init(read).contains(name)
+    }
+
+    /// Each package's module, and whether that exports it to all. `None` without an image.
+    pub(super) fn packages(&self) -> Result<Option<BTreeMap<String, (String, bool)>>, ShapeError> {
+        let Classes::Image(image) = &self.classes else { return Ok(None) };
+        let mut packages = BTreeMap::new();
+        for class in image.classes_named(Query::Where(&|_| true)) {
+            let module = class.module.to_owned();
+            if class.simple_name == "module-info" {
+                let exports = Stored::Resource(image, class).read(&mut Inflater::default(), |file| file.exports())?;
+                packages.extend(exports.into_iter().map(|package| (package, (module.clone(), true))));
+            } else {
+                packages.entry(class.package.replace('/', ".")).or_insert((module, false));
+            }
+        }
+        Ok(Some(packages))
+    }
+
+    /// Like [`Self::names`], but on JDK 8 from every jar, and not only from `rt.jar`.
+    pub(super) fn all_names(&self, query: Query) -> Result<Vec<String>, ShapeError> {
+        let mut names = self.names(query)?;
+        for jar in self.jars().skip(1) {
+            names.extend(
+                jar?.classes(|name| query.matches(name))?.iter().map(|entry| Stored::Entry(entry).binary_name()),
+            );
+        }
+        Ok(names)
+    }
+
     /// The binary names of the classes that match, sorted.
     pub(super) fn names(&self, query: Query) -> Result<Vec<String>, ShapeError> {
         let passes = |name: &[u8]| query.matches(name);
         let mut names: Vec<String> = match &self.classes {
-            Classes::Builtin(builtin) => {
-                builtin.names().filter(|name| passes(name.as_bytes())).map(str::to_owned).collect()
-            }
+            Classes::Builtin(builtin) => builtin.names(query),
             Classes::Image(image) => image
                 .classes_named(query)
                 .into_iter()
@@ -153,23 +207,24 @@ impl Platform {
                 (entries.iter().map(Stored::Entry).collect(), Some(note))
             }
             Classes::Jars(_) => return refuse("JDK 8 has no modules; name its classes or one of its jars".to_owned()),
-            Classes::Builtin(builtin) if module == BASE_MODULE => {
-                let note = format!(
-                    "no JDK {} is at hand, so only java.base's java.* classes are shown; --java-home gives all",
-                    self.release
-                );
-                return Ok((
-                    builtin.names().filter_map(|name| self.vouched(builtin.find(name)?).into()).collect(),
-                    Some(note),
-                ));
-            }
-            Classes::Builtin(_) => {
-                return refuse(format!("only java.base is built in; give a JDK {} with --java-home", self.release));
+            Classes::Builtin(builtin) => {
+                let (names, release) = (builtin.classes_in(module), self.release);
+                if names.is_empty() {
+                    return refuse(format!(
+                        "no module of JDK {release} with this name exports a class; these do: {}",
+                        builtin.modules().join(", ")
+                    ));
+                }
+                let note =
+                    format!("no JDK {release} is at hand, so only exported packages are shown; --java-home gives all");
+                let shapes = parallel::map(&names, CLASS_BATCH, |name, ()| builtin.find(name));
+                return Ok((shapes.into_iter().flatten().map(|shape| self.vouched(shape)).collect(), Some(note)));
             }
         };
-        let release = self.release;
-        let shapes =
-            parallel::map(&stored, CLASS_BATCH, |class, inflater| shape_of(*class, release, inflater).map(Arc::new));
+        let (release, update) = (self.release, self.update);
+        let shapes = parallel::map(&stored, CLASS_BATCH, |class, inflater| {
+            shape_of(*class, release, update, inflater).map(Arc::new)
+        });
         Ok((shapes.into_iter().collect::<Result<_, _>>()?, note))
     }
 
@@ -214,9 +269,14 @@ impl Platform {
     }
 }
 
-fn shape_of(class: Stored, release: Release, inflater: &mut Inflater) -> Result<ClassShape, ShapeError> {
+fn shape_of(
+    class: Stored,
+    release: Release,
+    jdk_update: Option<u32>,
+    inflater: &mut Inflater,
+) -> Result<ClassShape, ShapeError> {
     class.read_bytes(inflater, |bytes| {
-        Ok(ClassShape { in_jdk: true, compiled_for: None, ..ClassFile::skim(bytes)?.shape(release)?.0 })
+        Ok(ClassShape { in_jdk: true, compiled_for: None, jdk_update, ..ClassFile::skim(bytes)?.shape(release)?.0 })
     })
 }
 
@@ -237,24 +297,4 @@ pub(super) fn is_core_class(name: &str) -> bool {
         && BASE_PACKAGES.iter().any(is_below)
         && !OTHER_PACKAGES.iter().any(is_below)
         && !name.starts_with("java.net.http.")
-}
-
-impl Jdk {
-    /// The table of this JDK's shapes, as `layouts/jdk/` holds it.
-    #[doc(hidden)]
-    pub fn shape_table(&self) -> Result<String, ShapeError> {
-        let platform = Platform::installed(self, self.release.into())?;
-        let mut wanted = platform.names(Query::Where(&|_| true))?;
-        wanted.retain(|name| is_core_class(name) && !name.ends_with("package-info"));
-        let mut lines = BTreeMap::new();
-        while let Some(name) = wanted.pop() {
-            if let (false, Some(shape), Some(outline)) =
-                (lines.contains_key(&name), platform.shape(&name)?, platform.outline(&name))
-            {
-                lines.insert(name, builtin::write_line(&shape, &outline));
-                wanted.extend(outline.supertypes);
-            }
-        }
-        Ok(lines.into_values().collect())
-    }
 }

@@ -52,8 +52,7 @@ impl VmOptions {
             if let Some(named) = self.jdk.filter(|&named| named != jdk.release) {
                 bail!("--jdk names {named}, but {} is JDK {}; leave one out", jdk.home.display(), jdk.release);
             }
-            spec.release = Some(jdk.release);
-            spec.bits = spec.bits.or(jdk.bits);
+            spec = spec.over(&jdk.spec());
         }
         Ok((spec, jdk))
     }

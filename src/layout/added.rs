@@ -18,7 +18,10 @@ pub(super) fn added_fields(class: &ClassShape, extends_event: bool, inherits_fie
     {
         added.extend(EVENT_FIELDS.map(|name| FieldShape::new(name, "long")));
     }
-    let injected = vm.release.injected_fields(&class.name).filter(|field| !field.unless_declared.is_some_and(declares));
+    let injected = vm
+        .release
+        .injected_fields(&class.name, class.jdk_update)
+        .filter(|field| !field.unless_declared.is_some_and(declares));
     added.extend(injected.map(|field| {
         let type_name = match (field.injected_type, vm.bits) {
             (InjectedType::Java(name), _) => name,

@@ -42,13 +42,14 @@ impl ClassLayout {
             Some(_) if shape.fields.iter().any(FieldShape::may_hold_value) => {
                 Some("its fields' types were not looked up, so none is shown flat")
             }
+            _ if vm.archive_differs && shape.in_jdk => Some("it was not looked up whether the JDK's archive holds it"),
             None if shape.is_value => Some("it is a value class, which this VM would not load"),
             _ => None,
         };
         if let Some(caveat) = caveat.filter(|caveat| !shape.caveats.iter().any(|known| known == caveat)) {
             Arc::make_mut(&mut shape).caveats.push(caveat.to_owned());
         }
-        Self::with_types(shape, superclass.and_then(|layout| layout.on(vm)), Vec::new(), vm)
+        Self::with_types(shape, superclass.and_then(|layout| layout.on(vm)), Vec::new(), false, vm)
     }
 
     /// This layout, made anew if it is for another VM.
@@ -61,10 +62,12 @@ impl ClassLayout {
     }
 
     /// `types` has an item for each declared field, or is empty if no field can be flat.
+    /// An `archived` class keeps the layout that it got when the JDK was built.
     pub(super) fn with_types(
         shape: Arc<ClassShape>,
         superclass: Option<Arc<Self>>,
         types: Vec<FieldType>,
+        archived: bool,
         vm: &Vm,
     ) -> Self {
         let header = u64::from(vm.header_size());
@@ -75,7 +78,7 @@ impl ClassLayout {
         let added = added::added_fields(&shape, extends_event, inherited_data > 0, vm);
         let slots = value::slots(&shape.fields, types, vm.values.map_or(0, |values| values.budget.into()));
 
-        let rules = if shape.archived { vm.of_archive() } else { *vm };
+        let rules = if archived { vm.of_archive() } else { *vm };
         let honours_contended = match rules.contended {
             _ if shape.is_value => false,
             ContendedScope::Nobody => false,

@@ -29,6 +29,12 @@ pub trait ClassSource {
     /// The type of a field of `holder`. It is asked for only on a VM with value classes, and may be
     /// `None` for a type that is known to be no value class.
     fn field_type(&self, holder: &Self::Class, field: &FieldShape) -> Result<Option<Self::Class>, String>;
+
+    /// Whether the JDK's archive of shared classes holds this one. It is asked only of a JDK class,
+    /// and only where the VM's flags would lay it out differently.
+    fn is_archived(&self, _class: &Self::Class) -> bool {
+        false
+    }
 }
 
 /// Why a class has no layout.
@@ -183,7 +189,9 @@ impl<S: ClassSource> Hierarchy<S> {
                 shape.fields.iter().map(field_type).collect::<Result<_, _>>()?
             }
         };
-        let layout = ClassLayout::with_types(shape, superclass.map(|superclass| superclass.layout), types, &self.vm);
+        let archived = self.vm.archive_differs && shape.in_jdk && self.source.is_archived(class);
+        let layout =
+            ClassLayout::with_types(shape, superclass.map(|superclass| superclass.layout), types, archived, &self.vm);
         Ok(Placed { layout: Arc::new(layout), depth, depends_on_order })
     }
 

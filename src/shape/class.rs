@@ -183,8 +183,8 @@ pub struct ClassShape {
     pub(crate) takes_event_fields: bool,
     /// Whether the JDK's own loaders define it, so that `@Contended` counts by default.
     pub in_jdk: bool,
-    /// Whether the JDK's archive of shared classes holds it, laid out as when the JDK was built.
-    pub(crate) archived: bool,
+    /// The update of the installed JDK that it is from: 2 for 21.0.2. `None` stands for the newest.
+    pub(crate) jdk_update: Option<u32>,
     /// What its class file was compiled for, if it has one that is for JDK 8 or later.
     pub(crate) compiled_for: Option<Edition>,
     /// An annotation on it or on a field that changes how values are stored, and is not modelled.
@@ -208,7 +208,7 @@ impl ClassShape {
             contended_static: false,
             takes_event_fields: true,
             in_jdk: false,
-            archived: false,
+            jdk_update: None,
             compiled_for: None,
             unmodelled_annotation: None,
             caveats: Vec::new(),

@@ -42,4 +42,8 @@ impl ClassSource for InCatalog<'_> {
         // Unless it is the JDK's, a type that is not listed is never flat, so it may be missing.
         Ok(self.0.find(&field.type_name, holder.input).ok().flatten())
     }
+
+    fn is_archived(&self, class: &Located) -> bool {
+        self.0.is_archived(&class.shape.name)
+    }
 }

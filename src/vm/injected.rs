@@ -18,6 +18,8 @@ pub(crate) struct InjectedField {
     pub(crate) name: &'static str,
     pub(crate) injected_type: InjectedType,
     releases: RangeInclusive<u8>,
+    /// The update of the first of those releases that has it.
+    first_update: u32,
     /// A declared field that does this one's job, in builds that have it.
     pub(crate) unless_declared: Option<&'static str>,
 }
@@ -28,10 +30,21 @@ const fn field(
     injected_type: InjectedType,
     releases: RangeInclusive<u8>,
 ) -> InjectedField {
-    InjectedField { class, name, injected_type, releases, unless_declared: None }
+    InjectedField { class, name, injected_type, releases, first_update: 0, unless_declared: None }
 }
 
 impl InjectedField {
+    const fn since_update(mut self, update: u32) -> Self {
+        self.first_update = update;
+        self
+    }
+
+    fn is_in(&self, release: Release, update: Option<u32>) -> bool {
+        let is_too_early =
+            release.number() == *self.releases.start() && update.is_some_and(|it| it < self.first_update);
+        self.releases.contains(&release.number()) && !is_too_early
+    }
+
     const fn unless(mut self, declared: &'static str) -> Self {
         self.unless_declared = Some(declared);
         self
@@ -46,6 +59,7 @@ const INT: InjectedType = InjectedType::Java("int");
 const SHORT: InjectedType = InjectedType::Java("short");
 const BYTE: InjectedType = InjectedType::Java("byte");
 const BOOLEAN: InjectedType = InjectedType::Java("boolean");
+const CONSTANT_POOL: &str = "jdk.internal.reflect.ConstantPool";
 const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 
 static FIELDS: &[InjectedField] = &[
@@ -56,8 +70,8 @@ static FIELDS: &[InjectedField] = &[
     field("Class", "protection_domain", OBJECT, 8..=24),
     field("Class", "init_lock", OBJECT, 8..=8),
     field("Class", "signers", OBJECT, 8..=23),
-    field("Class", "source_file", OBJECT, 11..=NOW),
-    field("Class", "init_lock", OBJECT, 21..=21),
+    field("Class", "source_file", OBJECT, 11..=NOW).since_update(3),
+    field("Class", "init_lock", OBJECT, 21..=21).since_update(5),
     field("Class", "init_lock", OBJECT, 23..=NOW),
     field("ClassLoader", "loader_data", POINTER, 8..=NOW),
     field("Module", "module_entry", POINTER, 9..=NOW),
@@ -77,7 +91,7 @@ static FIELDS: &[InjectedField] = &[
     field(STACK_CHUNK, "lockStackSize", BYTE, 24..=NOW),
     field(STACK_CHUNK, "atKlassInit", BOOLEAN, 26..=NOW),
     field(STACK_CHUNK, "hasArgsAtTop", BOOLEAN, 26..=NOW),
-    field("reflect.ConstantPool", "vmholder", OBJECT, 26..=NOW),
+    field(CONSTANT_POOL, "vmholder", OBJECT, 26..=NOW),
     field("reflect.Field", "jfr_epoch", INT, 27..=NOW),
     field("StackFrameInfo", "version", SHORT, 9..=NOW),
     field("invoke.MemberName", "vmloader", OBJECT, 8..=9),
@@ -93,9 +107,14 @@ static FIELDS: &[InjectedField] = &[
 
 impl Release {
     /// The fields that this release may add to the JDK class with this binary name, in order.
-    pub(crate) fn injected_fields(self, class: &str) -> impl Iterator<Item = &'static InjectedField> {
-        let short = class.strip_prefix("java.lang.").or((class == STACK_CHUNK).then_some(class));
+    /// `update` is the 2 of 21.0.2, or `None` for the newest.
+    pub(crate) fn injected_fields(
+        self,
+        class: &str,
+        update: Option<u32>,
+    ) -> impl Iterator<Item = &'static InjectedField> {
+        let short = class.strip_prefix("java.lang.").or([CONSTANT_POOL, STACK_CHUNK].contains(&class).then_some(class));
         let candidates = if short.is_some() { FIELDS } else { &[] };
-        candidates.iter().filter(move |field| Some(field.class) == short && field.releases.contains(&self.number()))
+        candidates.iter().filter(move |field| Some(field.class) == short && field.is_in(self, update))
     }
 }

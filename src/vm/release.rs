@@ -224,16 +224,16 @@ impl Release {
         if self.0 < 11 { "jdk.jfr.Event" } else { "jdk.internal.event.Event" }
     }
 
-    /// The long-term release whose core classes are most like this one's: compact strings came in 9,
-    /// records in 14, virtual threads in 19, and the security manager went in 24.
-    pub(crate) const fn nearest_long_term(self) -> Self {
-        Self(match self.0 {
-            8 => 8,
-            9..=13 => 11,
-            14..=18 => 17,
-            19..=23 => 21,
-            _ => 25,
-        })
+    /// The confirmed release whose core classes are most like this one's: records came in 14, and
+    /// virtual threads in 19.
+    pub(crate) const fn nearest_confirmed(self) -> Self {
+        match self.0 {
+            _ if self.is_confirmed() => self,
+            12 | 13 => Self(11),
+            14..=18 => Self(17),
+            19 => Self(20),
+            _ => Self::NEWEST,
+        }
     }
 
     /// JEP 238.

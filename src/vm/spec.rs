@@ -62,6 +62,13 @@ impl VmSpec {
         Ok(())
     }
 
+    /// On s390x HotSpot raises `ContendedPaddingWidth` to a cache line. The JDK's archive was built
+    /// with that width too, which comes to the same as having none.
+    pub(crate) fn pad_for_wide_cache_lines(&mut self) {
+        self.add_flag("-XX:ContendedPaddingWidth=256").expect("the flag is well formed");
+        self.has_archive = Some(false);
+    }
+
     /// Whether nothing that bears on a result was named.
     pub fn is_empty(&self) -> bool {
         self.release.is_none() && self.bits.is_none() && !self.preview && self.flags.is_empty()

@@ -3,6 +3,7 @@
 mod annotations;
 mod cursor;
 mod declaration;
+mod module;
 pub(crate) mod pool;
 mod signature;
 
@@ -135,6 +136,14 @@ impl<'a> ClassFile<'a> {
         let methods = Members::read(&mut cursor)?;
         let attributes = Attributes::read(&mut cursor)?;
         Ok(Self { compiled_for, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
+    }
+
+    /// The value of the constant `String` field with this name.
+    pub(super) fn string_constant(&self, name: &str) -> Option<String> {
+        let field =
+            { self.fields }.find(|field| self.pool.raw_text(field.name).is_ok_and(|it| it == name.as_bytes()))?;
+        let constant = field.attributes.find("ConstantValue", &self.pool).ok()??.u16().ok()?;
+        Some(self.pool.text(self.pool.entry(constant)?.1.u16().ok()?).ok()?.into_owned())
     }
 
     /// The class's binary name.
