@@ -6,6 +6,7 @@ mod compare;
 mod console;
 mod decode;
 mod encode;
+mod footprint;
 mod heap;
 mod inspect;
 mod layout;
@@ -48,6 +49,7 @@ struct Cli {
 enum Command {
     Layout(layout::Args),
     Compare(compare::Args),
+    Footprint(footprint::Args),
     Decode(decode::Args),
     Encode(encode::Args),
     Check(check::Args),
@@ -89,6 +91,7 @@ fn run(command: Command, console: &Console) -> anyhow::Result<Outcome> {
     match command {
         Command::Layout(args) => layout::run(&args, console),
         Command::Compare(args) => compare::run(&args, console),
+        Command::Footprint(args) => footprint::run(&args, console),
         Command::Decode(args) => decode::run(&args, console),
         Command::Encode(args) => encode::run(&args, console),
         Command::Check(args) => check::run(&args, console),

@@ -1,1 +1,197 @@
 //! What a type with counts will cost, from declarations alone.
+//!
+//! ```
+//! use oopscope::footprint::Estimate;
+//! use oopscope::shape::{LoadOptions, Loader, Request};
+//! use oopscope::vm::Vm;
+//!
+//! let vm: Vm = "21".parse()?;
+//! let source = Request::Source("class Order { long cents; String ref; }".into());
+//! let loader = Loader::open(vec![source], LoadOptions::default())?;
+//! let catalog = loader.catalog(vm.release)?;
+//! let orders = "HashMap<Long,Order>(1M)".parse()?;
+//!
+//! let estimate = Estimate::new(&catalog, &vm, &orders, &[])?;
+//! assert_eq!(estimate.unknown[0].remedy, "Order.ref=String(N)");
+//!
+//! let estimate = Estimate::new(&catalog, &vm, &orders, &["Order.ref=String(12)".parse()?])?;
+//! assert!(estimate.unknown.is_empty());
+//! assert_eq!((estimate.total.instances, estimate.total.bytes), (5_000_002, 144_388_672));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod classes;
+mod error;
+mod fields;
+mod growth;
+mod premise;
+mod resolve;
+mod rules;
+mod syntax;
+mod tally;
+mod types;
+mod unknown;
+mod walk;
+
+pub use error::{Cause, FootprintError};
+pub use syntax::{Assumption, Expression};
+pub use tally::{Amount, ClassAmount};
+pub use unknown::{Doubt, Unknown};
+
+use crate::classes::Catalog;
+use crate::vm::Vm;
+use classes::{Class, Classes, Kind, ruled_superclass};
+use premise::{Premise, Premises};
+use resolve::Resolver;
+use rules::Rule;
+use tally::Tally;
+use types::{Form, Type};
+use unknown::Sites;
+use walk::Walk;
+
+/// The objects that an [`Expression`] stands for on one VM.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The expression, as it was written.
+    pub expression: String,
+    /// The VM.
+    pub vm: Vm,
+    /// The size of the outermost collection or array. Those that `+` joins must agree on it.
+    pub entries: Option<u64>,
+    /// All that was counted. It is a lower bound unless `unknown` is empty.
+    pub total: Amount,
+    /// The same by class, the largest first.
+    pub classes: Vec<ClassAmount>,
+    /// What was not counted.
+    pub unknown: Vec<Unknown>,
+    /// What the answer rests on: those of the caller's assumptions that it used, as they were written,
+    /// and then its own, in words.
+    pub assumptions: Vec<String>,
+    /// Why a real JVM might differ, in words.
+    pub caveats: Vec<String>,
+}
+
+impl Estimate {
+    /// Counts the objects of `expression` with the classes of `catalog`. A catalog of another release is
+    /// read again as `vm` would load it.
+    pub fn new(
+        catalog: &Catalog,
+        vm: &Vm,
+        expression: &Expression,
+        assumptions: &[Assumption],
+    ) -> Result<Self, FootprintError> {
+        if !catalog.serves(vm) {
+            let unreadable = |problem| expression.whole.error(Cause::Unreadable(problem));
+            return Self::new(&catalog.reread(vm.edition()).map_err(unreadable)?, vm, expression, assumptions);
+        }
+        let (mut classes, mut premises) = (Classes::new(catalog, vm), Premises::new());
+        let mut resolver = Resolver { classes: &mut classes, premises: &mut premises };
+        let mut terms: Vec<_> = expression.terms.iter().map(|term| resolver.object(term)).collect::<Result<_, _>>()?;
+        let assumed: Vec<_> = assumptions.iter().map(|given| resolver.assumption(given)).collect::<Result<_, _>>()?;
+
+        let (mut sites, mut tally) = (Sites::new(&mut terms), Tally::default());
+        let mut walk = Walk::new(&mut classes, &mut premises, &mut sites, &assumed, expression.whole.clone());
+        terms.iter().try_for_each(|term| walk.add(&mut tally, term, 1, false))?;
+        let unknown = sites.unknown(&mut classes);
+        if let (0, [Unknown { doubt, remedy, .. }]) = (tally.total.instances, unknown.as_slice()) {
+            return Err(expression.whole.error(Cause::Unsettled { doubt: *doubt, remedy: remedy.clone() }));
+        }
+
+        let mut sizes = terms.iter().map(|term| entries(term, &mut classes));
+        let entries = sizes.next().flatten().filter(|&first| sizes.all(|other| other == Some(first)));
+        let (caveats, premises): (Vec<_>, Vec<_>) =
+            premises.iter().partition(|premise| matches!(premise, Premise::Caveat(_)));
+        Ok(Self {
+            expression: expression.to_string(),
+            vm: *vm,
+            entries,
+            total: tally.total,
+            caveats: caveats.iter().map(ToString::to_string).chain(heap_caveat(tally.total, vm)).collect(),
+            classes: tally.into_classes(),
+            unknown,
+            assumptions: premises.iter().map(ToString::to_string).collect(),
+        })
+    }
+
+    /// Whether the answer used this assumption. It has not if no counted object has the field, or if
+    /// another assumption about the field comes later.
+    pub fn rests_on(&self, assumption: &Assumption) -> bool {
+        self.assumptions.contains(&assumption.to_string())
+    }
+
+    /// The total divided among the entries, if there are any.
+    pub fn bytes_per_entry(&self) -> Option<f64> {
+        self.entries.filter(|&entries| entries > 0).map(|entries| self.total.bytes as f64 / entries as f64)
+    }
+}
+
+fn entries(term: &Type, classes: &mut Classes) -> Option<u64> {
+    match &term.form {
+        Form::Array(array) => array.length,
+        Form::Class(instance) => {
+            let rule = match classes.get(&instance.class) {
+                Class::Laid(layout, Kind::Own) => ruled_superclass(&layout).map(|(_, rule)| rule),
+                other => other.rule(),
+            };
+            instance.size.count.filter(|_| matches!(rule, Some(Rule::Collection(_))))
+        }
+        _ => None,
+    }
+}
+
+fn heap_caveat(total: Amount, vm: &Vm) -> Option<String> {
+    let gibibytes = vm.addressable_heap().filter(|&most| total.bytes > most)? >> 30;
+    let advice =
+        if vm.compressed_oops { "a heap that holds it has -XX:-UseCompressedOops" } else { "it needs 64 bits" };
+    Some(format!("This VM's references reach only {gibibytes} GiB, so it cannot hold this; {advice}."))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::shape::{LoadOptions, Loader};
+
+    const WORDS: [&str; 20] = [
+        "HashMap<",
+        "List<",
+        "Optional<",
+        "Long",
+        "String",
+        "long",
+        "shared",
+        "?",
+        ">",
+        ",",
+        "(",
+        ")",
+        "(7)",
+        "[",
+        "]",
+        "[2B]",
+        ",capacity=",
+        "1.5k",
+        "+",
+        "é",
+    ];
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn any_text_gives_parts_that_add_up_or_a_place_in_it(words in prop::collection::vec(prop::sample::select(&WORDS[..]), 0..7)) {
+            let vm: Vm = "21".parse().unwrap();
+            let loader = Loader::open(Vec::new(), LoadOptions::default()).unwrap();
+            let catalog = loader.catalog(vm.release).unwrap();
+            match words.concat().parse().and_then(|expression| Estimate::new(&catalog, &vm, &expression, &[])) {
+                Ok(Estimate { total, classes, .. }) => {
+                    prop_assert_eq!(total.bytes, total.header + total.data + total.padding);
+                    prop_assert_eq!(total.bytes, classes.iter().map(|class| class.amount.bytes).sum::<u64>());
+                }
+                Err(error) => prop_assert!(error.text.get(error.at.clone()).is_some() && error.to_string().starts_with("column")),
+            }
+        }
+    }
+}

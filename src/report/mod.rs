@@ -6,6 +6,7 @@
 pub mod check;
 pub mod data;
 pub mod figures;
+pub mod footprint;
 pub mod graph;
 pub mod header;
 pub mod heap;

@@ -22,4 +22,9 @@ impl Release {
     pub(crate) const fn keeps_text_in_bytes(self) -> bool {
         self.number() >= 9
     }
+
+    /// From JDK 9 a string that is made from no characters takes the array of the literal `""`.
+    pub(crate) const fn empty_strings_share_an_array(self) -> bool {
+        self.number() >= 9
+    }
 }

@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod decode;
 mod encode;
+mod footprint;
 mod heap;
 mod inspect;
 mod layout;

@@ -5,6 +5,7 @@ mod support;
 
 mod check;
 mod decode;
+mod footprint;
 mod heap;
 mod inspect;
 mod layout;

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
 pub mod files;
+pub mod footprints;
 pub mod layouts;
 
 use std::io::Write;

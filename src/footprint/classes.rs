@@ -1,0 +1,144 @@
+//! What a footprint needs to know of each class, looked up once.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::error::Cause;
+use super::rules::{self, Rule};
+use crate::classes::{Catalog, Generics, GenericsReader};
+use crate::layout::{ArrayLayout, ClassLayout, Hierarchy};
+use crate::shape::{ClassKind, FieldShape, ValueKind};
+use crate::survey::InCatalog;
+use crate::vm::Vm;
+
+const ENUM: &str = "java.lang.Enum";
+
+#[derive(Clone)]
+pub(super) enum Class {
+    Laid(Arc<ClassLayout>, Kind),
+    Interface,
+    /// It is missing or unreadable, or a superclass is.
+    Unavailable(Cause),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A JDK class with a rule, or any enum.
+    Ruled(Rule),
+    /// A concrete JDK class with no rule.
+    Library,
+    /// A concrete class of the inputs or the class path.
+    Own,
+    Abstract,
+}
+
+impl Class {
+    pub(super) fn rule(&self) -> Option<Rule> {
+        if let Self::Laid(_, Kind::Ruled(rule)) = self { Some(*rule) } else { None }
+    }
+}
+
+pub(super) struct Classes<'a> {
+    pub(super) catalog: &'a Catalog<'a>,
+    pub(super) vm: &'a Vm,
+    hierarchy: Hierarchy<InCatalog<'a>>,
+    reader: GenericsReader<'a>,
+    known: HashMap<String, Class>,
+    generics: HashMap<String, Rc<Generics>>,
+    short_names: HashMap<String, String>,
+}
+
+impl<'a> Classes<'a> {
+    pub(super) fn new(catalog: &'a Catalog<'a>, vm: &'a Vm) -> Self {
+        Self {
+            catalog,
+            vm,
+            hierarchy: Hierarchy::new(InCatalog(catalog), vm),
+            reader: GenericsReader::new(catalog),
+            known: HashMap::default(),
+            generics: HashMap::default(),
+            short_names: HashMap::default(),
+        }
+    }
+
+    /// The class with this binary name, or the usual class for a collection interface.
+    pub(super) fn get(&mut self, name: &str) -> Class {
+        let name = rules::usual_class(name).unwrap_or(name);
+        if let Some(class) = self.known.get(name) {
+            return class.clone();
+        }
+        let class = self.look_up(name).unwrap_or_else(Class::Unavailable);
+        self.known.insert(name.to_owned(), class.clone());
+        class
+    }
+
+    fn look_up(&mut self, name: &str) -> Result<Class, Cause> {
+        let found = self.catalog.find(name, None).map_err(Cause::Unreadable)?;
+        let missing = || Cause::NoClass { name: name.to_owned(), advice: self.catalog.advice_on_missing(name) };
+        let found = found.ok_or_else(missing)?;
+        if found.shape.kind == ClassKind::Interface {
+            return Ok(Class::Interface);
+        }
+        let layout =
+            self.hierarchy.layout(&found).map_err(|reason| Cause::NoLayout { class: name.to_owned(), reason })?;
+        let kind = match rules::rule_for(name) {
+            Some(rule) => Kind::Ruled(rule),
+            None if descends_from(&layout, ENUM) => Kind::Ruled(Rule::Shared),
+            None if found.shape.kind == ClassKind::Abstract => Kind::Abstract,
+            None if found.shape.in_jdk => Kind::Library,
+            None => Kind::Own,
+        };
+        Ok(Class::Laid(layout, kind))
+    }
+
+    /// The layout of a class that must have one.
+    pub(super) fn layout(&mut self, name: &str) -> Result<Arc<ClassLayout>, Cause> {
+        match self.get(name) {
+            Class::Laid(layout, _) => Ok(layout),
+            Class::Interface => Err(Cause::Interface(name.to_owned())),
+            Class::Unavailable(cause) => Err(cause),
+        }
+    }
+
+    pub(super) fn array(&mut self, element: &str) -> Result<ArrayLayout, Cause> {
+        let may_be_flat = self.vm.values.is_some() && FieldShape::new("", element).may_hold_value();
+        match may_be_flat.then(|| self.get(element)) {
+            Some(Class::Laid(layout, _)) => Ok(ArrayLayout::of_class(&layout)),
+            Some(Class::Unavailable(cause)) => Err(cause),
+            Some(Class::Interface) | None => Ok(ArrayLayout::new(ValueKind::of_type(element), self.vm)),
+        }
+    }
+
+    pub(super) fn generics(&mut self, name: &str) -> Result<Rc<Generics>, Cause> {
+        if let Some(generics) = self.generics.get(name) {
+            return Ok(Rc::clone(generics));
+        }
+        let generics = Rc::new(self.reader.read(name).map_err(Cause::Unreadable)?);
+        self.generics.insert(name.to_owned(), Rc::clone(&generics));
+        Ok(generics)
+    }
+
+    /// The name without its package, if typing that gives this class again.
+    pub(super) fn short_name(&mut self, name: &str) -> String {
+        let shorten = || {
+            let short = name.rsplit('.').next().unwrap_or(name);
+            let meant = self.catalog.by_typed_name(short, &mut Vec::new()).ok().flatten();
+            if meant.is_some_and(|meant| meant.shape.name == name) { short } else { name }.to_owned()
+        };
+        self.short_names.entry(name.to_owned()).or_insert_with(shorten).clone()
+    }
+}
+
+/// Whether the class is `ancestor` or extends it.
+pub(super) fn descends_from(layout: &ClassLayout, ancestor: &str) -> bool {
+    layout.ancestry().any(|class| class.shape().name == ancestor)
+}
+
+/// The JDK class with a rule that the class extends, such as a `HashMap`, and that rule.
+pub(super) fn ruled_superclass(layout: &ClassLayout) -> Option<(&str, Rule)> {
+    // Only the nearest counts: `Properties` extends `Hashtable`, but keeps its entries elsewhere.
+    let nearest = layout.ancestry().map(ClassLayout::shape).find(|shape| shape.in_jdk)?;
+    Some((&nearest.name, rules::rule_for(&nearest.name)?))
+}

@@ -1,0 +1,109 @@
+//! How long a collection's array is after so many insertions, one at a time.
+
+use crate::vm::Release;
+
+/// The length beyond which the JDK does not grow an array.
+pub(super) const LONGEST_GROWN: u64 = i32::MAX as u64 - 8;
+/// The largest power of two that an array's length can be.
+const LONGEST_TABLE: u64 = 1 << 30;
+const LOAD_FACTOR: f32 = 0.75;
+
+/// Each is named for the class that grows so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Growth {
+    ArrayList,
+    Vector,
+    ArrayDeque,
+    PriorityQueue,
+    HashMap,
+    ConcurrentHashMap,
+    IdentityHashMap,
+    Hashtable,
+    StringBuilder,
+}
+
+impl Growth {
+    /// The most elements that the collection takes.
+    pub(super) fn most(self, release: Release) -> u64 {
+        match self {
+            Self::ArrayDeque if release.deque_doubles() => LONGEST_TABLE - 1,
+            Self::ArrayDeque => LONGEST_GROWN - 1,
+            Self::ArrayList | Self::Vector | Self::PriorityQueue | Self::StringBuilder => LONGEST_GROWN,
+            Self::HashMap | Self::Hashtable => i32::MAX as u64,
+            // It alone counts its entries in a `long`.
+            Self::ConcurrentHashMap => i64::MAX as u64,
+            Self::IdentityHashMap => LONGEST_TABLE / 2 - 1,
+        }
+    }
+
+    /// The array's length, where `capacity` is the constructor's argument. `None` if the collection has
+    /// no array yet, or the empty one that all share.
+    pub(super) fn length(self, count: u64, capacity: Option<u64>, release: Release) -> Option<u64> {
+        let is_lazy = match self {
+            Self::ArrayList => capacity.unwrap_or(0) == 0,
+            Self::HashMap | Self::ConcurrentHashMap => true,
+            _ => false,
+        };
+        if is_lazy && count == 0 {
+            return None;
+        }
+        let longest = match self {
+            Self::HashMap | Self::ConcurrentHashMap | Self::IdentityHashMap => LONGEST_TABLE,
+            _ => LONGEST_GROWN,
+        };
+        let mut length = self.first_length(capacity, release);
+        while self.room(length) < count && length < longest {
+            length = self.next_length(length, release).min(longest);
+        }
+        Some(length)
+    }
+
+    fn first_length(self, capacity: Option<u64>, release: Release) -> u64 {
+        let table_for = |slots: u64| slots.next_power_of_two().min(LONGEST_TABLE);
+        let Some(capacity) = capacity else {
+            return match self {
+                Self::ArrayList | Self::Vector => 10,
+                Self::PriorityQueue | Self::Hashtable => 11,
+                Self::HashMap | Self::ConcurrentHashMap | Self::StringBuilder => 16,
+                Self::ArrayDeque => release.default_deque_slots(),
+                Self::IdentityHashMap => 64,
+            };
+        };
+        match self {
+            Self::ArrayList | Self::Vector | Self::PriorityQueue | Self::StringBuilder => capacity,
+            Self::ArrayDeque if release.deque_doubles() => table_for(capacity + 1).max(8),
+            Self::ArrayDeque => capacity + 1,
+            Self::HashMap => table_for(capacity),
+            Self::ConcurrentHashMap if release.concurrent_map_reserves_half() => table_for(capacity + capacity / 2 + 1),
+            // The JDK divides in single precision, which for large capacities decides the power of two.
+            Self::ConcurrentHashMap => table_for((capacity.max(1) as f32 / LOAD_FACTOR) as u64 + 1),
+            Self::IdentityHashMap => table_for(3 * capacity + 1).max(8),
+            Self::Hashtable => capacity.max(1),
+        }
+    }
+
+    /// The most elements that an array of this length takes without being replaced.
+    fn room(self, length: u64) -> u64 {
+        match self {
+            Self::ArrayList | Self::Vector | Self::PriorityQueue | Self::StringBuilder => length,
+            Self::ArrayDeque => length - 1,
+            Self::HashMap | Self::Hashtable => (length as f32 * LOAD_FACTOR) as u64,
+            // It grows on reaching the threshold, where the others grow on passing it.
+            Self::ConcurrentHashMap => length - length / 4 - 1,
+            // A key and its value take a slot each, and a third of the slots stay free.
+            Self::IdentityHashMap => length / 3,
+        }
+    }
+
+    fn next_length(self, length: u64, release: Release) -> u64 {
+        match self {
+            Self::ArrayList => length + (length / 2).max(1),
+            Self::ArrayDeque if release.deque_doubles() => 2 * length,
+            Self::ArrayDeque | Self::PriorityQueue if length < 64 => 2 * length + 2,
+            Self::ArrayDeque | Self::PriorityQueue => length + length / 2,
+            Self::Vector | Self::HashMap | Self::ConcurrentHashMap | Self::IdentityHashMap => (2 * length).max(1),
+            Self::Hashtable => 2 * length + 1,
+            Self::StringBuilder => 2 * length + 2,
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Gives written types their classes, and refuses what those classes cannot be.
+
+use super::classes::{Class, Classes, Kind, descends_from, ruled_superclass};
+use super::error::{Cause, FootprintError};
+use super::fields::{Assumed, SUPER};
+use super::premise::{Premise, Premises};
+use super::rules::{self, Rule};
+use super::syntax::Assumption;
+use super::types::{Form, Instance, Type};
+use crate::layout::ClassLayout;
+use crate::shape::{OBJECT, ValueKind};
+use crate::suggest;
+
+pub(super) struct Resolver<'r, 'a> {
+    pub(super) classes: &'r mut Classes<'a>,
+    pub(super) premises: &'r mut Premises,
+}
+
+impl Resolver<'_, '_> {
+    /// `written` with binary names, as something that a reference can point to.
+    pub(super) fn object(&mut self, written: &Type) -> Result<Type, FootprintError> {
+        let mut resolved = written.clone();
+        self.resolve(&mut resolved, false)?;
+        Ok(resolved)
+    }
+
+    fn resolve(&mut self, written: &mut Type, is_array_element: bool) -> Result<(), FootprintError> {
+        let is_array = matches!(written.form, Form::Array(_));
+        written.inner_mut().iter_mut().try_for_each(|inner| self.resolve(inner, is_array))?;
+        let outcome = match &mut written.form {
+            Form::Primitive(kind) if !is_array_element => Err(Cause::Primitive(kind.keyword().unwrap_or_default())),
+            Form::Class(instance) => self.instance(instance),
+            Form::Array(array) => {
+                array.erased_element = array.element.erasure();
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+        match (outcome, &written.written) {
+            (Err(cause), Some(place)) => Err(place.error(cause)),
+            _ => Ok(()),
+        }
+    }
+
+    fn instance(&mut self, instance: &mut Instance) -> Result<(), Cause> {
+        let typed = std::mem::take(&mut instance.class);
+        instance.class = self.binary_name(&typed)?;
+        let (parameters, rule) = match self.classes.get(&instance.class) {
+            Class::Unavailable(cause) => return Err(cause),
+            Class::Laid(_, Kind::Ruled(Rule::Shared)) => (None, Some(Rule::Shared)),
+            Class::Laid(_, Kind::Ruled(rule)) => (Some(rule.arguments()), Some(rule)),
+            Class::Laid(layout, Kind::Own) => {
+                let parameters = self.classes.generics(&instance.class)?.parameters.len();
+                (Some(parameters), ruled_superclass(&layout).map(|(_, rule)| rule))
+            }
+            _ if instance.size.count.is_some() => return Err(Cause::NoRule(typed)),
+            _ => (None, None),
+        };
+        let found = instance.arguments.len();
+        if let Some(expected) = parameters.filter(|&expected| found != 0 && found != expected) {
+            return Err(Cause::Arguments { class: typed, expected, found });
+        }
+        let Some(count) = instance.size.count else { return Ok(()) };
+        let rule = rule.ok_or_else(|| Cause::TakesNoCount(typed.clone()))?;
+        rule.check(&typed, instance.size, self.classes.vm)?;
+
+        let is_keyed =
+            matches!(self.classes.get(&instance.class).rule(), Some(Rule::Collection(kind)) if kind.is_keyed);
+        let key = instance.arguments.first().filter(|_| is_keyed).map(Type::erasure);
+        match key.as_deref().and_then(rules::distinct_values) {
+            Some(most) if count > most => {
+                Err(Cause::TooMany { class: format!("a {typed} with such keys"), what: "size", most })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn binary_name(&mut self, typed: &str) -> Result<String, Cause> {
+        let (catalog, mut choices) = (self.classes.catalog, Vec::new());
+        if let Some(found) = catalog.by_typed_name(typed, &mut choices).map_err(Cause::Unreadable)? {
+            let name = found.shape.name.clone();
+            // Nobody who asks about a `List` wonders whether it is AWT's.
+            if rules::usual_class(&name).is_none() {
+                self.premises.extend(choices.into_iter().map(Premise::Choice));
+            }
+            return Ok(name);
+        }
+        let nameless = rules::NAMELESS_SETS.iter().find(|(name, ..)| *name == typed);
+        let missing = || Cause::NoClass { name: typed.to_owned(), advice: catalog.advice_on_typed(typed) };
+        let (name, class, call) = nameless.ok_or_else(missing)?;
+        self.premises.insert(Premise::StandsFor(name.to_string(), call.to_string()));
+        Ok(class.to_string())
+    }
+
+    pub(super) fn assumption(&mut self, assumption: &Assumption) -> Result<Assumed, FootprintError> {
+        let at_subject = |cause| assumption.subject.error(cause);
+        let class = self.binary_name(&assumption.class).map_err(at_subject)?;
+        let layout = self.classes.layout(&class).map_err(at_subject)?;
+        let (owner, declared) = declaration(&layout, assumption).map_err(at_subject)?;
+        let held = self.object(&assumption.held)?;
+        if !self.can_hold(&Type::erased(&declared, Vec::new()), &held) {
+            let field = format!("{}.{}", assumption.class, assumption.field);
+            let place = held.written.as_ref().unwrap_or(&assumption.subject);
+            return Err(place.error(Cause::Mismatch { field, declared, assumed: held.erasure() }));
+        }
+        Ok(Assumed { class, owner, field: assumption.field.clone(), held, text: assumption.to_string() })
+    }
+
+    /// False only where it is certain: a shape does not say which interfaces its class has.
+    fn can_hold(&mut self, declared: &Type, held: &Type) -> bool {
+        match (&declared.form, &held.form) {
+            (_, Form::Any) => true,
+            (Form::Primitive(_), _) | (_, Form::Primitive(_)) => declared.form == held.form,
+            (_, Form::Null | Form::Shared) => true,
+            (Form::Array(declared), Form::Array(held)) => self.can_hold(&declared.element, &held.element),
+            (Form::Class(declared), _) => {
+                let held = if let Form::Class(held) = &held.form { Some(self.classes.get(&held.class)) } else { None };
+                self.class_can_hold(&declared.class, held)
+            }
+            _ => false,
+        }
+    }
+
+    /// `held` is `None` for an array.
+    fn class_can_hold(&mut self, declared: &str, held: Option<Class>) -> bool {
+        let is_collection_interface = rules::usual_class(declared).is_some();
+        match (self.classes.get(declared), held) {
+            (usual, Some(held)) if is_collection_interface => match (usual.rule(), held.rule()) {
+                (Some(Rule::Collection(usual)), Some(Rule::Collection(held))) => usual.arguments == held.arguments,
+                (_, rule) => rule.is_none(),
+            },
+            (Class::Laid(..), Some(Class::Laid(held, _))) => descends_from(&held, declared),
+            (Class::Laid(..), None) => declared == OBJECT,
+            _ => true,
+        }
+    }
+}
+
+/// The class that declares the assumption's field, and the field's erased type.
+fn declaration(layout: &ClassLayout, assumption: &Assumption) -> Result<(String, String), Cause> {
+    let (class, field) = (assumption.class.clone(), assumption.field.clone());
+    if rules::rule_for(&layout.shape().name).is_some() {
+        return Err(Cause::HasRule(class));
+    }
+    let ruled = ruled_superclass(layout).map(|(name, _)| name);
+    if let Some(superclass) = ruled.filter(|_| field == SUPER) {
+        return Ok((superclass.to_owned(), superclass.to_owned()));
+    }
+    let shapes = layout.ancestry().map(ClassLayout::shape).take_while(|shape| Some(shape.name.as_str()) != ruled);
+    let mut fields = Vec::from_iter(shapes.flat_map(|shape| shape.fields.iter().map(move |field| (shape, field))));
+    match fields.iter().find(|(_, known)| known.name == field) {
+        Some((owner, known)) if known.kind == ValueKind::Reference => Ok((owner.name.clone(), known.type_name.clone())),
+        Some((_, known)) => Err(Cause::PrimitiveField { class, field, declared: known.type_name.clone() }),
+        None => {
+            fields.retain(|(_, known)| known.kind == ValueKind::Reference);
+            let names = Vec::from_iter(fields.iter().map(|(_, known)| known.name.as_str()));
+            let advice = match suggest::nearest(&field, &names, |name| name) {
+                Some(meant) => format!("did you mean {meant}?"),
+                None if names.is_empty() => "it has none that holds an object".to_owned(),
+                None => format!("those that hold objects are {}", names.join(", ")),
+            };
+            Err(Cause::NoField { class, field, advice })
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Adds up the objects of a type. Each kind of instance is worked out once and then multiplied,
+//! so the time depends on no count.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::classes::{Class, Classes, Kind};
+use super::error::{Cause, FootprintError};
+use super::fields::{Assumed, Fields, SUPER};
+use super::growth::Growth;
+use super::premise::{Premise, Premises};
+use super::rules::{self, Part, Rule};
+use super::tally::Tally;
+use super::types::{Array, Form, Instance, MAX_DEPTH, Place, Type};
+use super::unknown::{Doubt, Sites};
+use crate::layout::ClassLayout;
+use crate::shape::OBJECT;
+
+/// Five levels of page tables give 57 bits of address, and no 64-bit processor has more.
+const MOST_BYTES: u64 = 1 << 57;
+
+type Result<T> = std::result::Result<T, FootprintError>;
+
+pub(super) struct Walk<'w, 'a> {
+    classes: &'w mut Classes<'a>,
+    premises: &'w mut Premises,
+    sites: &'w mut Sites,
+    assumed: &'w [Assumed],
+    fields: Fields<'w>,
+    /// What each instance holds, without the instance itself.
+    contents: HashMap<Instance, Rc<Tally>>,
+    /// The innermost written type, which errors point at.
+    place: Place,
+    depth: usize,
+}
+
+impl<'w, 'a> Walk<'w, 'a> {
+    pub(super) fn new(
+        classes: &'w mut Classes<'a>,
+        premises: &'w mut Premises,
+        sites: &'w mut Sites,
+        assumed: &'w [Assumed],
+        place: Place,
+    ) -> Self {
+        let fields = Fields::new(assumed);
+        Self { classes, premises, sites, assumed, fields, contents: HashMap::default(), place, depth: 0 }
+    }
+
+    /// Adds `times` objects of the type `held` with all that they hold, or only the latter if they are flat.
+    pub(super) fn add(&mut self, tally: &mut Tally, held: &Type, times: u64, is_flat: bool) -> Result<()> {
+        if times == 0 {
+            return Ok(());
+        }
+        if let Some(doubt) = self.sites.doubt(held, self.classes) {
+            self.sites.leave_out(held, doubt);
+            return Ok(());
+        }
+        if self.depth > MAX_DEPTH {
+            return Err(self.place.error(Cause::TooDeep(MAX_DEPTH)));
+        }
+        let outer_place = held.written.clone().map(|place| std::mem::replace(&mut self.place, place));
+        self.depth += 1;
+        match &held.form {
+            Form::Class(instance) => self.add_instances(tally, held, instance, times, is_flat)?,
+            Form::Array(array) => self.add_arrays(tally, array, times)?,
+            Form::Null | Form::Shared | Form::Any | Form::Primitive(_) => {}
+        }
+        if tally.total.bytes > MOST_BYTES {
+            return Err(self.place.error(Cause::TooLarge(MOST_BYTES)));
+        }
+        self.depth -= 1;
+        if let Some(place) = outer_place {
+            self.place = place;
+        }
+        Ok(())
+    }
+
+    fn add_arrays(&mut self, tally: &mut Tally, array: &Array, times: u64) -> Result<()> {
+        let (mut one, length) = (Tally::default(), array.length.unwrap_or(0));
+        let is_flat = self.add_bare_array(&mut one, &array.erased_element, length)?;
+        self.add_elements(&mut one, &array.element, length, is_flat)?;
+        tally.add(&one, times);
+        Ok(())
+    }
+
+    /// Adds an array without what its elements refer to, and tells whether they are flat.
+    fn add_bare_array(&mut self, tally: &mut Tally, element: &str, length: u64) -> Result<bool> {
+        let layout = self.classes.array(element).map_err(|cause| self.place.error(cause))?;
+        let class = format!("{element}[]");
+        let Some(length) = u32::try_from(length).ok().filter(|&length| length <= layout.max_length()) else {
+            return Err(self.place.error(Cause::TooMany { class, what: "length", most: layout.max_length().into() }));
+        };
+        tally.add_objects(&class, layout.footprint(length), 1);
+        Ok(layout.is_flat())
+    }
+
+    fn add_elements(&mut self, tally: &mut Tally, element: &Type, count: u64, is_flat: bool) -> Result<()> {
+        let objects_before = tally.total.instances;
+        self.add(tally, element, count, is_flat)?;
+        self.premises.extend((tally.total.instances > objects_before).then_some(Premise::Distinct));
+        Ok(())
+    }
+
+    fn add_instances(
+        &mut self,
+        tally: &mut Tally,
+        held: &Type,
+        instance: &Instance,
+        times: u64,
+        is_flat: bool,
+    ) -> Result<()> {
+        let Class::Laid(layout, kind) = self.classes.get(&instance.class) else { return Ok(()) };
+        if let Some(usual) = rules::usual_class(&instance.class) {
+            let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_owned();
+            self.premises.insert(Premise::StandsFor(simple(&instance.class), simple(usual)));
+        }
+        self.premises.extend((instance.class == OBJECT).then_some(Premise::PlainObject));
+        if let Kind::Ruled(rule) = kind {
+            if is_shared(rule, instance) {
+                self.premises.insert(Premise::SharedByTheJdk);
+                return Ok(());
+            }
+            // A flat box is never taken from a cache.
+            self.premises.extend(Premise::of_rule(rule, instance.size).filter(|_| !is_flat || rule != Rule::Box));
+        }
+        self.premises.extend(layout.caveats().into_iter().map(Premise::Caveat));
+        if !is_flat {
+            tally.add_objects(&layout.shape().name, layout.footprint(), times);
+        }
+        if let Some(contents) = self.contents.get(instance) {
+            tally.add(contents, times);
+            return Ok(());
+        }
+        let contents = match kind {
+            Kind::Ruled(rule) => self.by_rule(rule, held, instance, &layout)?,
+            _ => self.by_fields(held, instance, &layout)?,
+        };
+        tally.add(&contents, times);
+        // A raw type's doubts are told at its own site, so each site must reach it anew.
+        if !matches!(kind, Kind::Ruled(_)) {
+            self.contents.insert(instance.clone(), Rc::new(contents));
+        }
+        Ok(())
+    }
+
+    fn by_rule(&mut self, rule: Rule, held: &Type, instance: &Instance, layout: &ClassLayout) -> Result<Tally> {
+        let (mut tally, count) = (Tally::default(), instance.size.count.or(rule.usual_count()).unwrap_or(0));
+        for part in rule.parts(count, instance.size, self.classes.vm) {
+            match part {
+                Part::Array { element, length } => _ = self.add_bare_array(&mut tally, element, length)?,
+                Part::Instances { class, count } => {
+                    let layout = self.classes.layout(class).map_err(|cause| self.place.error(cause))?;
+                    self.premises.extend(layout.caveats().into_iter().map(Premise::Caveat));
+                    tally.add_objects(class, layout.footprint(), count);
+                }
+            }
+        }
+        if count > 0 && matches!(rule.growth(), Some(Growth::HashMap | Growth::ConcurrentHashMap)) {
+            self.premises.insert(Premise::NoTreeBins);
+        }
+        let raw = Type { form: Form::Any, written: None, site: held.site };
+        for at in 0..rule.arguments() {
+            self.add_elements(&mut tally, instance.arguments.get(at).unwrap_or(&raw), count, false)?;
+        }
+        if let Rule::Value(owned) = rule {
+            for field in layout.own_fields().filter(|field| owned.contains(&field.shape.name.as_str())) {
+                let held = Type::erased(&field.shape.type_name, Vec::new());
+                self.add(&mut tally, &held, 1, field.storage.flat().is_some())?;
+            }
+        }
+        Ok(tally)
+    }
+
+    fn by_fields(&mut self, holder: &Type, instance: &Instance, layout: &ClassLayout) -> Result<Tally> {
+        let mut tally = Tally::default();
+        for mut field in self.fields.of(instance, layout, self.classes).map_err(|cause| self.place.error(cause))? {
+            self.sites.add(&field.class, &field.name, holder, &mut field.held);
+            match field.assumption {
+                Some(at) => _ = self.premises.insert(Premise::Given(at, self.assumed[at].text.clone())),
+                None if field.is_enclosing_instance() && !field.is_flat => {
+                    self.sites.leave_out(&field.held, Doubt::Enclosing);
+                    continue;
+                }
+                None => {}
+            }
+            let objects_before = tally.total.instances;
+            self.add(&mut tally, &field.held, 1, field.is_flat)?;
+            if field.assumption.is_none() && field.name != SUPER && tally.total.instances > objects_before {
+                self.premises.insert(Premise::FieldsAreSet);
+            }
+        }
+        Ok(tally)
+    }
+}
+
+/// Whether the JDK has one such instance for all.
+fn is_shared(rule: Rule, instance: &Instance) -> bool {
+    match rule {
+        Rule::Wrapper { is_shared_if_empty: true } => {
+            instance.size.count == Some(0) || instance.arguments.first().is_some_and(|held| held.form == Form::Null)
+        }
+        _ => rule == Rule::Shared,
+    }
+}

@@ -1,0 +1,107 @@
+//! Footprints as JSON and CSV.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::footprint::{Amount, ClassAmount, Doubt, Estimate, Unknown};
+use crate::report::data::{self, csv_text};
+use crate::vm::Vm;
+
+/// The first type is at the top, so that a script reads one type the same way however many there are.
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    first: Option<OnEachVm<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<OnEachVm<'a>>,
+}
+
+#[derive(Serialize)]
+struct OnEachVm<'a> {
+    #[serde(rename = "type")]
+    expression: &'a str,
+    #[serde(flatten)]
+    first: OnOneVm<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    projections: Vec<OnOneVm<'a>>,
+}
+
+#[derive(Serialize)]
+struct OnOneVm<'a> {
+    vm: &'a Vm,
+    total: Amount,
+    at_least: bool,
+    entries: Option<u64>,
+    bytes_per_entry: Option<f64>,
+    classes: &'a [ClassAmount],
+    unknown: Vec<NotCounted<'a>>,
+    assumptions: &'a [String],
+    caveats: &'a [String],
+}
+
+#[derive(Serialize)]
+struct NotCounted<'a> {
+    field: Option<&'a str>,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    reason: Doubt,
+    remedy: &'a str,
+}
+
+pub fn json(out: impl Write, types: &[Vec<Estimate>]) -> io::Result<()> {
+    let mut documents = types.iter().filter_map(|on_each_vm| {
+        let (first, projections) = on_each_vm.split_first()?;
+        let projections = projections.iter().map(on_one_vm).collect();
+        Some(OnEachVm { expression: &first.expression, first: on_one_vm(first), projections })
+    });
+    data::json(out, &Document { first: documents.next(), others: documents.collect() })
+}
+
+fn on_one_vm(estimate: &Estimate) -> OnOneVm<'_> {
+    OnOneVm {
+        vm: &estimate.vm,
+        total: estimate.total,
+        at_least: !estimate.unknown.is_empty(),
+        entries: estimate.entries,
+        bytes_per_entry: estimate.bytes_per_entry(),
+        classes: &estimate.classes,
+        unknown: estimate.unknown.iter().map(not_counted).collect(),
+        assumptions: &estimate.assumptions,
+        caveats: &estimate.caveats,
+    }
+}
+
+fn not_counted(unknown: &Unknown) -> NotCounted<'_> {
+    let Unknown { field, type_name, doubt, remedy, .. } = unknown;
+    NotCounted { field: field.as_deref(), type_name, reason: *doubt, remedy }
+}
+
+/// A row for each class of each type on each VM. Each row repeats what holds for the whole.
+pub fn csv(out: impl Write, types: &[Vec<Estimate>]) -> io::Result<()> {
+    let of_class = ["class", "instances", "bytes", "header", "data", "padding"];
+    let of_whole = ["type", "vm", "total", "at_least", "bytes_per_entry", "unknown", "assumptions", "caveats"];
+    data::csv(out, &[of_class.as_slice(), &of_whole].concat(), types.iter().flatten().flat_map(csv_rows))
+}
+
+fn csv_rows(estimate: &Estimate) -> Vec<Vec<String>> {
+    let of_whole = [
+        csv_text(&estimate.expression),
+        estimate.vm.to_string(),
+        estimate.total.bytes.to_string(),
+        (!estimate.unknown.is_empty()).to_string(),
+        estimate.bytes_per_entry().map(|bytes| bytes.to_string()).unwrap_or_default(),
+        csv_text(&Vec::from_iter(estimate.unknown.iter().map(|unknown| unknown.remedy.as_str())).join(" | ")),
+        csv_text(&estimate.assumptions.join(" | ")),
+        csv_text(&estimate.caveats.join(" | ")),
+    ];
+    let row = |class: &str, amount: Amount| {
+        let figures = [amount.instances, amount.bytes, amount.header, amount.data, amount.padding];
+        let figures = figures.into_iter().map(|figure| figure.to_string());
+        std::iter::once(csv_text(class)).chain(figures).chain(of_whole.clone()).collect()
+    };
+    if estimate.classes.is_empty() {
+        return vec![row("", estimate.total)];
+    }
+    estimate.classes.iter().map(|class| row(&class.name, class.amount)).collect()
+}

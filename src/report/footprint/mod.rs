@@ -1,0 +1,15 @@
+//! Estimated footprints. Each format takes one list for each type, with that type on each VM.
+
+mod data;
+mod table;
+
+pub use data::{csv, json};
+pub use table::table;
+
+use crate::footprint::Unknown;
+
+/// What to put on the command line to settle `unknown`.
+fn remedy(unknown: &Unknown) -> String {
+    let option = if unknown.field.is_some() { "--assume " } else { "" };
+    format!("{option}'{}'", unknown.remedy)
+}

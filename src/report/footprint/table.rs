@@ -1,0 +1,152 @@
+//! Footprints as tables: each type by class, then all of them side by side, then what they rest on.
+
+use std::io::{self, Write};
+
+use foldhash::{HashMap, HashSet};
+
+use super::remedy;
+use crate::footprint::{Amount, Estimate};
+use crate::report::figures::{class_name, relative_change, share, width_of};
+use crate::report::palette::{self, paint};
+use crate::report::table::{Column, Table};
+use crate::report::text::{counted, grouped, paragraph, printable, short};
+
+/// With several VMs, the split of the bytes gives way before class names get fewer columns than this.
+const NAME_ROOM: usize = 20;
+
+pub fn table(out: &mut dyn Write, width: usize, types: &[Vec<Estimate>]) -> io::Result<()> {
+    let vms = types.first().map_or(&[][..], Vec::as_slice);
+    for (at, estimate) in vms.iter().enumerate() {
+        let lead = if vms.len() > 1 { paint(format!("{}: ", label(at)), palette::QUIET) } else { String::new() };
+        paragraph(out, width, &lead, &estimate.vm.describe_layout())?;
+    }
+    for on_each_vm in types {
+        by_class(out, width, on_each_vm)?;
+    }
+    if types.len() > 1 || vms.len() > 1 {
+        writeln!(out)?;
+        side_by_side(out, width, types, vms.len())?;
+    }
+    let estimates = || types.iter().flatten();
+    not_counted(out, width, estimates())?;
+    list(out, width, "Assumed:", estimates().flat_map(|estimate| &estimate.assumptions))?;
+    list(out, width, "Caveats:", estimates().flat_map(|estimate| &estimate.caveats))
+}
+
+fn label(vm: usize) -> String {
+    format!("vm {}", vm + 1)
+}
+
+fn by_class(out: &mut dyn Write, width: usize, on_each_vm: &[Estimate]) -> io::Result<()> {
+    let Some(first) = on_each_vm.first() else { return Ok(()) };
+    writeln!(out, "\n{}", paint(printable(&first.expression), palette::TITLE))?;
+    // A class may be on one VM alone, such as JDK 8's `char[]`.
+    let names = distinct(on_each_vm.iter().flat_map(|estimate| &estimate.classes).map(|class| class.name.as_str()));
+    let amounts =
+        Vec::from_iter(on_each_vm.iter().map(|estimate| {
+            HashMap::from_iter(estimate.classes.iter().map(|class| (class.name.as_str(), class.amount)))
+        }));
+    let figures = |with_split| {
+        let row = |name: &&str| amounts.iter().map(|on_vm| on_vm.get(name).copied().unwrap_or_default()).collect();
+        let rows = Vec::from_iter(names.iter().map(row).map(|amounts: Vec<Amount>| cells(&amounts, with_split)));
+        let heads = heads(on_each_vm.len(), with_split);
+        (width.saturating_sub(width_of(&heads, &rows) + 2), heads, rows)
+    };
+    let whole = figures(true);
+    let (room, heads, rows) = if whole.0 >= NAME_ROOM || on_each_vm.len() == 1 { whole } else { figures(false) };
+
+    let columns = Vec::from_iter(heads.iter().map(|head| Column::Number(head)).chain([Column::Word("class")]));
+    let mut table = Table::new(&columns);
+    for (name, cells) in names.iter().zip(rows) {
+        table.row(cells.into_iter().chain([class_name(name, room)]));
+    }
+    if !names.is_empty() {
+        table.write(out, width)?;
+    }
+    let lead = if on_each_vm.len() > 1 { format!("Total on {}: ", label(0)) } else { "Total: ".to_owned() };
+    paragraph(out, width, &paint(lead, palette::TITLE), &total(first))
+}
+
+fn heads(vms: usize, with_split: bool) -> Vec<String> {
+    let bytes = if vms > 1 { label(0) } else { "bytes".to_owned() };
+    let split = ["header", "data", "padding"].into_iter().filter(|_| with_split).map(str::to_owned);
+    ["instances".to_owned(), bytes].into_iter().chain(split).chain((1..vms).map(label)).collect()
+}
+
+fn cells(on_each_vm: &[Amount], with_split: bool) -> Vec<String> {
+    let first = on_each_vm[0];
+    let split = [(first.header, palette::HEADER), (first.data, palette::PRIMITIVE), (first.padding, palette::GAP)];
+    let split = split.into_iter().filter(|_| with_split).map(|(bytes, style)| paint(grouped(bytes), style));
+    let others = on_each_vm[1..].iter().map(|amount| grouped(amount.bytes));
+    [grouped(first.instances), grouped(first.bytes)].into_iter().chain(split).chain(others).collect()
+}
+
+fn total(estimate: &Estimate) -> String {
+    let (Amount { instances, bytes, header, data, padding, .. }, at_least) = (estimate.total, at_least(estimate));
+    let rounded = if bytes < 1024 { String::new() } else { format!(" ({})", indicatif::HumanBytes(bytes)) };
+    let mut lines = vec![format!("{at_least}{}{rounded} in {}", counted(bytes, "byte"), counted(instances, "object"))];
+    lines.extend(estimate.bytes_per_entry().map(|each| format!("{at_least}{each:.1} bytes for each entry")));
+    if bytes > 0 {
+        let [header, data, padding] = [header, data, padding].map(|part| share(part, bytes, 0));
+        lines.push(format!("header {header}, data {data}, padding {padding}"));
+    }
+    lines.join("\n")
+}
+
+fn at_least(estimate: &Estimate) -> &'static str {
+    if estimate.unknown.is_empty() { "" } else { "at least " }
+}
+
+/// Each change is from the first row.
+fn side_by_side(out: &mut dyn Write, width: usize, types: &[Vec<Estimate>], vms: usize) -> io::Result<()> {
+    let figures = [Column::Number("bytes"), Column::Number("per entry"), Column::Number("change")];
+    let vm = (vms > 1).then_some(Column::Word("VM"));
+    let mut table = Table::new(&Vec::from_iter(figures.into_iter().chain(vm).chain([Column::Text("type")])));
+    let mut first = None;
+    for (at, estimate) in types.iter().flat_map(|on_each_vm| on_each_vm.iter().enumerate()) {
+        let bytes = estimate.total.bytes;
+        let figures = [
+            format!("{}{}", at_least(estimate), grouped(bytes)),
+            estimate.bytes_per_entry().map(|each| format!("{each:.1}")).unwrap_or_default(),
+            first.filter(|&first| first > 0).map(|first| relative_change(first, bytes)).unwrap_or_default(),
+        ];
+        first = first.or(Some(bytes));
+        let expression = printable(&estimate.expression).into_owned();
+        table.row(figures.into_iter().chain(vm.map(|_| label(at))).chain([expression]));
+    }
+    table.write(out, width)
+}
+
+fn not_counted<'a>(out: &mut dyn Write, width: usize, estimates: impl Iterator<Item = &'a Estimate>) -> io::Result<()> {
+    let all = distinct(estimates.flat_map(|estimate| {
+        estimate.unknown.iter().map(|unknown| {
+            let holder = unknown.field.as_deref().unwrap_or(&estimate.expression);
+            let what = format!("{} in {}: {}", short(&unknown.type_name), printable(holder), unknown.doubt);
+            (what, printable(&remedy(unknown)).into_owned())
+        })
+    }));
+    if all.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{}", paint("Not counted:", palette::WARNING))?;
+    for (what, remedy) in all {
+        paragraph(out, width, "  ", &what)?;
+        // It is there to be copied, so it is never wrapped.
+        writeln!(out, "    {remedy}")?;
+    }
+    let advice = "Put a count for N and a class for CLASS. Any type may be null or shared.";
+    paragraph(out, width, "  ", advice)
+}
+
+fn list<'a>(out: &mut dyn Write, width: usize, title: &str, lines: impl Iterator<Item = &'a String>) -> io::Result<()> {
+    let lines = distinct(lines);
+    if !lines.is_empty() {
+        writeln!(out, "\n{}", paint(title, palette::TITLE))?;
+    }
+    lines.iter().try_for_each(|line| paragraph(out, width, "  ", &printable(line)))
+}
+
+fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::default();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}

@@ -1,0 +1,217 @@
+//! `oopscope footprint`.
+
+use serde_json::{Value, json};
+
+use crate::support::files::Folder;
+use crate::support::footprints::{assert_exact, fixture, sources};
+use crate::support::{Run, oopscope};
+
+/// Runs the command with `source` on the class path.
+fn with_source(source: &str, args: &[&str]) -> Run {
+    let folder = Folder::new();
+    folder.write("src/Model.java", format!("import java.util.*;\n{source}"));
+    folder.oopscope(&[&["footprint", "--class-path", "src"], args].concat())
+}
+
+fn estimate(source: &str, args: &[&str]) -> Value {
+    with_source(source, &[args, &["--format", "json"]].concat()).exits(0).json()
+}
+
+fn total(expression: &str) -> Value {
+    estimate("", &[expression])["total"].clone()
+}
+
+fn remedies(report: &Value) -> Vec<&str> {
+    report["unknown"].as_array().unwrap().iter().map(|unknown| unknown["remedy"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn every_rule_gives_what_real_jvms_recorded() {
+    for name in ["8", "25", "28"] {
+        let recording = std::fs::read_to_string(fixture(&format!("recorded/{name}.txt"))).unwrap();
+        let (vm, probed) = recording.split_once('\n').unwrap();
+        let vm = Vec::from_iter(vm.split_whitespace());
+        assert_exact(probed, &sources(&vm), &vm);
+    }
+}
+
+#[test]
+fn spellings_of_one_type_agree() {
+    let plain = total("ArrayList<Long>(1500000)");
+    for spelling in [
+        "ArrayList<Long>(1_500_000)",
+        "List<Long>(1.5M)",
+        "java.util.ArrayList<java.lang.Long>(1500k)",
+        "Collection<? extends Long>(15e5)",
+        "\u{feff}'ArrayList < Long >\u{a0}( 1.5m )'\r\n",
+    ] {
+        assert_eq!(total(spelling), plain, "{spelling}");
+    }
+    let report = estimate("", &["Map<Long,Set<Long>(1)>(1)"]);
+    assert_eq!(report["assumptions"].as_array().unwrap()[..2], ["Map stands for HashMap.", "Set stands for HashSet."]);
+}
+
+#[test]
+fn a_sum_adds_its_parts_and_has_entries_if_they_agree() {
+    let both = estimate("", &["long[1000] + int[1000]"]);
+    assert_eq!((&both["total"]["bytes"], &both["bytes_per_entry"]), (&json!(12_032), &json!(12.032)));
+    assert_eq!(estimate("", &["long[1000] + int[10]"])["entries"], Value::Null);
+}
+
+#[test]
+fn a_billion_entries_are_counted_and_a_heap_too_small_is_named() {
+    let report = estimate("", &["HashMap<Long,Long>(1B)", "--vm", "-XX:-UseCompressedOops"]);
+    assert_eq!(report["total"]["instances"], 3_000_000_002_u64);
+    assert_eq!(report["total"]["bytes"], 80_000_000_000_u64 + (4 << 30) + 16 + 48);
+    assert!(report["caveats"][0].as_str().unwrap().contains("32 GiB"));
+    assert_eq!(report["projections"][0]["caveats"], json!([]));
+}
+
+const DOUBTFUL: &str = "
+    class Box<T> { T value; List<T> more; }
+    class Order {
+        String ref; List<String> tags; Runnable task; Order next; Locale locale; Gone gone; Map raw;
+        Box<String> label; List<Order> parts; Line line; int[] counts; Thread.State state;
+        class Line { Object of() { return Order.this; } }
+    }";
+
+#[test]
+fn what_a_declaration_cannot_tell_is_left_out_with_its_remedy() {
+    let report = estimate(DOUBTFUL, &["Order[10]"]);
+    let expected = [
+        "Order.ref=String(N)",
+        "Order.tags=List<String(N)>(N)",
+        "Order.task=CLASS",
+        "Order.next=shared",
+        "Order.locale=shared",
+        "Order.gone=shared",
+        "Order.raw=Map<CLASS,CLASS>(N)",
+        "Order.label=Box<String(N)>",
+        "Box.more=List<?>(N)",
+        "Order.parts=List<shared>(N)",
+        "Order$Line.this$0=shared",
+        "Order.counts=int[N]",
+    ];
+    let mut found = remedies(&report);
+    found.sort_by_key(|remedy| expected.iter().position(|known| known == remedy));
+    assert_eq!(found, expected);
+    let first = json!({"field": "Order.ref", "type": "java.lang.String", "reason": "length", "remedy": expected[0]});
+    assert_eq!((&report["unknown"][0], &report["at_least"]), (&first, &json!(true)));
+    assert_eq!(report["total"]["instances"], 31);
+
+    let filled = expected.map(|remedy| remedy.replace("(N)", "(2)").replace("[N]", "[2]").replace("CLASS", "Long"));
+    let assumed = Vec::from_iter(filled.iter().flat_map(|assumption| ["--assume", assumption]));
+    let settled = estimate(DOUBTFUL, &[&["Order[10]"], &assumed[..]].concat());
+    assert_eq!((&settled["unknown"], &settled["at_least"]), (&json!([]), &json!(false)));
+}
+
+#[test]
+fn every_format_says_at_least_and_what_is_assumed() {
+    let run = |format| {
+        let args = ["HashMap<String,Order>(10)", "--assume", "Order.ref=null", "--format", format];
+        with_source(DOUBTFUL, &args).exits(0).prints("HashMap<String(N),Order>(10)").prints("Order.ref=null")
+    };
+    run("table").prints("Total: at least").prints("--assume 'Order.counts=int[N]'");
+    run("json").prints(r#""at_least":true"#);
+    run("csv").prints("\nOrder,10,640,120,480,40,\"HashMap<String,Order>(10)\",25,1408,true,140.8,");
+}
+
+#[test]
+fn a_cycle_is_cut_where_it_closes_and_nesting_is_no_cycle() {
+    let source = "class A { B b; } class B { A a; } class Box<T> { T value; } class Nest<T> { Nest<Box<T>> next; }";
+    for (expression, instances, remedy) in [
+        ("A", 2, &["B.a=shared"][..]),
+        ("B", 2, &["A.b=shared"]),
+        ("Box<Box<Box<Long>>>", 4, &[]),
+        ("Nest<Long>", 1, &["Nest.next=shared"]),
+        ("Box", 1, &["Box.value=CLASS"]),
+    ] {
+        let report = estimate(source, &[expression]);
+        assert_eq!(
+            (&report["total"]["instances"], &remedies(&report)[..]),
+            (&json!(instances), remedy),
+            "{expression}"
+        );
+    }
+    assert_eq!(remedies(&estimate(source, &["A", "--assume", "B.a=A"])), ["B.a=shared"]);
+}
+
+#[test]
+fn the_nearest_assumption_wins_and_one_without_effect_is_named() {
+    let source = "class Base { long[] data; } class Sub extends Base { } class Other { String name; }";
+    let assumed = ["Sub.data=long[10]", "Base.data=long[1]", "Other.name=null"].map(|text| ["--assume", text]).concat();
+    let run = with_source(source, &[&["Base", "Sub", "--format", "json"], &assumed[..]].concat()).exits(0);
+    let report = run.says("'Other.name=null' has no effect").json();
+    assert_eq!([&report["total"]["bytes"], &report["others"][0]["total"]["bytes"]], [16 + 24, 16 + 96]);
+}
+
+#[test]
+fn a_remedy_names_the_package_where_two_classes_share_a_name() {
+    let folder = Folder::new();
+    folder.write("a/Id.java", "package a; class Id { String text; }").write("b/Id.java", "package b; class Id { }");
+    folder.oopscope(&["footprint", "a.Id", "-cp", "."]).exits(0).prints("--assume 'a.Id.text=String(N)'");
+    folder.oopscope(&["footprint", "Id", "-cp", "."]).exits(2).says("a.Id, b.Id");
+}
+
+#[test]
+fn a_fault_is_told_with_its_column() {
+    for (expression, message) in [
+        ("", "column 1: expected a type"),
+        ("HashMap<Long,Long(10)", "column 22: expected ',' or '>', but the text ends"),
+        ("ArrayList<Long>（10）", "column 16: expected '+' or the end, but found '（'"),
+        ("ArrayList<Long>(1,000)", "column 17: '1,000' is not a count"),
+        ("ArrayList<Long>(1.000)", "column 17: '1.000' is not a count"),
+        ("ArrayList<Long>(-1)", "column 17: '-1' is not a count"),
+        ("new ArrayList<Long>(10)", "column 1: leave out 'new'"),
+        ("List<Lnog>(3)", "column 6: no such class as Lnog; did you mean java.lang.Long?"),
+        ("List<int>(3)", "column 6: int is not an object"),
+        ("HashMap<Long>(3)", "column 1: HashMap takes 2 type arguments, not 1"),
+        ("List<Long(3)>(3)", "column 6: Long has no count"),
+        ("WeakHashMap<Long,Long>(3)", "no rule for what WeakHashMap holds"),
+        ("TreeSet<Long>(3, capacity=9)", "TreeSet takes no initial capacity"),
+        ("PriorityQueue<Long>(3, capacity=0)", "the initial capacity of PriorityQueue is at least 1"),
+        ("HashMap<Long,Long>", "fill in HashMap<Long,Long>(N)"),
+        ("List<List<Long>(3B)>(1)", "column 6: no JVM can hold this: the size of List is at most 2147483639"),
+        ("TreeMap<Long,Long>(99999999999999999999999)", "no JVM can hold this"),
+        ("IdentityHashMap<Long,Long>(1B)", "is at most 536870911"),
+        ("Set<Boolean>(3)", "is at most 2"),
+        ("List<byte[2147483647]>(1)", "column 6: no JVM can hold this: the length of byte[] is at most"),
+        ("String(2B, utf16)", "no JVM can hold this"),
+        ("long[2B][2B]", "no JVM can hold this: it takes more than"),
+    ] {
+        oopscope(&["footprint", expression]).exits(2).says(message);
+    }
+}
+
+#[test]
+fn an_assumption_that_cannot_hold_is_refused() {
+    for (assumption, message) in [
+        ("Order.ref", "column 10: expected '='"),
+        ("ref=null", "expected a class and its field"),
+        ("Ordre.ref=null", "did you mean Order?"),
+        ("Order.tasg=null", "Order has no instance field tasg; did you mean tags?"),
+        ("Order.ref=Long", "column 11: Order.ref is declared as java.lang.String, which cannot hold java.lang.Long"),
+        ("Order.tags=String(5)", "cannot hold java.lang.String"),
+        ("Order.tags=HashMap<Long,Long>(5)", "cannot hold java.util.HashMap"),
+        ("Order.counts=long[3]", "cannot hold long[]"),
+        ("HashMap.table=null", "a rule says what HashMap holds"),
+    ] {
+        with_source(DOUBTFUL, &["Order", "--assume", assumption]).exits(2).says(message);
+    }
+}
+
+#[test]
+fn wide_models_are_quick_and_endless_ones_are_refused() {
+    let chain = |links: usize, class: &dyn Fn(usize) -> String| (0..links).map(class).collect::<String>();
+    let diamonds = chain(50, &|at| format!("class C{at} {{ C{0} left, right; }}", at + 1)) + "class C50 { }";
+    assert_eq!(estimate(&diamonds, &["C0"])["total"]["instances"], (1_u64 << 51) - 1);
+
+    let long = chain(300, &|at| format!("class C{at} {{ C{} next; }}", at + 1));
+    with_source(&long, &["C0"]).exits(2).says("limit of 255 levels");
+    let doubling = chain(60, &|at| format!("class C{at}<T> {{ C{}<Map<T,T>> next; }}", at + 1));
+    with_source(&doubling, &["C0<Long>"]).exits(2).says("more types than the limit");
+
+    let nested = |depth: usize| format!("{}Long{}", "Optional<".repeat(depth), ">".repeat(depth));
+    assert_eq!(total(&nested(255))["instances"], 256);
+    oopscope(&["footprint", &nested(2000)]).exits(2).says("limit of 255 levels");
+}
