@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
-use crate::classes::ShapeError;
+use crate::classes::{Cause, ShapeError};
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -76,7 +76,10 @@ impl Obstacle {
 
     /// A report has a line for each obstacle, so the source that a syntax error quotes is left out.
     pub(super) fn unreadable(problem: &ShapeError) -> Self {
-        Self::new(format_args!("{}: {}", problem.place, problem.cause.lines().next().unwrap_or_default()))
+        match &problem.cause {
+            Cause::Source { message, .. } => Self::new(format_args!("{}: {message}", problem.place)),
+            _ => Self::new(problem),
+        }
     }
 
     /// A verdict that rests on `assumption` could be green by accident, so there is none.

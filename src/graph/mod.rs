@@ -28,7 +28,7 @@ pub(crate) use model::{Graph, Node, Sizes};
 pub(crate) use reach::{Reach, Standing, Standings};
 pub use retained::{Contents, Dominator};
 pub(crate) use retained::{FirstLevel, Groups, NO_GROUP, Retention};
-pub(crate) use walk::{Reached, Via, Walk};
+pub(crate) use walk::Walk;
 pub(crate) use waste::{Change, Layouts, Measurements};
 pub use waste::{Waste, WasteKind};
 pub use weight::Weight;

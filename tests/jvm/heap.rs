@@ -31,10 +31,10 @@ impl Program {
     fn compile(release: &str, main: &'static str) -> Self {
         let program = Self { bin: jdk(release).join("bin"), folder: TempDir::new().unwrap(), main };
         let mut javac = Command::new(program.bin.join("javac"));
-        javac.args::<_, &&str>(match main {
-            "Modern" => &["--add-exports", "java.base/jdk.internal.vm.annotation=ALL-UNNAMED"][..],
-            "Values" => &["--enable-preview", "--release", release],
-            _ => &[],
+        javac.args(match main {
+            "Modern" => vec!["--add-exports", "java.base/jdk.internal.vm.annotation=ALL-UNNAMED"],
+            "Values" => vec!["--enable-preview", "--release", release],
+            _ => Vec::new(),
         });
         output_of(javac.arg("-d").arg(program.folder.path()).arg(repo(&format!("fixtures/heap/{main}.java"))));
         program

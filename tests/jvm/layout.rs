@@ -228,13 +228,10 @@ fn a_flag_is_rejected_where_the_jvm_rejects_it() {
 #[test]
 #[ignore = "needs real JDKs"]
 fn the_built_in_shapes_are_current() {
-    for name in ["8", "11", "17", "21", "25"] {
-        let built_in = std::fs::read_to_string(repo(&format!("layouts/jdk/{name}.shapes"))).unwrap();
-        assert!(
-            Jdk::open(&jdk(name)).unwrap().shape_table().unwrap() == built_in,
-            "run the jdk_shapes example on JDK {name}"
-        );
-    }
+    let releases = [8, 9, 10, 11, 17].into_iter().chain(20..=28);
+    let jdks: Vec<Jdk> = releases.map(|release| Jdk::open(&jdk(&release.to_string())).unwrap()).collect();
+    let built_in = std::fs::read_to_string(repo("layouts/jdk.shapes")).unwrap();
+    assert!(Jdk::shape_table(&jdks).unwrap() == built_in, "run the jdk_shapes example");
 }
 
 #[test]

@@ -69,7 +69,7 @@ proptest! {
             ..Answers::new(graph.apart(), Follow::Strong)
         };
         let duplicates = Duplicates::find(&mut dump, &inventory, projections, |_| true, Order::Bytes, usize::MAX)?;
-        prop_assert!(reach.histogram.total.bytes.total() <= histogram.total.bytes.total());
+        prop_assert!(answers.footprint.iter().all(|reach| reach.histogram.total.bytes.total() <= histogram.total.bytes.total()));
         prop_assert!(!inventory.shortfalls.is_empty() || duplicates.saving.bytes <= histogram.total.bytes.total());
 
         let report = HeapReport { inventory: &inventory, projections, histogram, since: None, graph: Some(&answers), duplicates: Some(&duplicates) };
