@@ -20,7 +20,7 @@ pub enum CheckError {
     Version { file: String, version: u64, newest: u64 },
     #[error("{0}: this file is not a baseline; name another in \"baseline\"")]
     NotBaseline(String),
-    #[error("{0}: it has no rules; add \"classes\", \"headers\", \"encodings\" or a \"baseline\"")]
+    #[error("{0}: it has no rules; add \"classes\", \"footprints\", \"headers\", \"encodings\" or a \"baseline\"")]
     NoRules(String),
     #[error("{file}:{line}: {cause}")]
     Rule { file: String, line: usize, cause: String },

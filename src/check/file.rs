@@ -27,6 +27,7 @@ struct Outline<'a> {
     inputs: Option<&'a RawValue>,
     baseline: Option<&'a RawValue>,
     classes: Vec<&'a RawValue>,
+    footprints: Vec<&'a RawValue>,
     headers: Vec<&'a RawValue>,
     encodings: Vec<&'a RawValue>,
 }
@@ -37,6 +38,7 @@ pub(super) struct Lines {
     pub(super) inputs: usize,
     pub(super) baseline: usize,
     pub(super) classes: Vec<usize>,
+    pub(super) footprints: Vec<usize>,
     pub(super) headers: Vec<usize>,
     pub(super) encodings: Vec<usize>,
 }
@@ -54,6 +56,7 @@ impl Lines {
             inputs: outline.inputs.map_or(1, line),
             baseline: outline.baseline.map_or(1, line),
             classes: lines(outline.classes),
+            footprints: lines(outline.footprints),
             headers: lines(outline.headers),
             encodings: lines(outline.encodings),
         }

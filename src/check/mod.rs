@@ -7,6 +7,7 @@ mod encodings;
 mod error;
 mod file;
 mod finding;
+mod footprints;
 mod headers;
 mod init;
 mod inputs;

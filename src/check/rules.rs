@@ -23,6 +23,7 @@ pub(super) struct Rules {
     pub(super) baseline: Option<BaselineRule>,
     pub(super) cache_line: CacheLine,
     pub(super) classes: Vec<ClassRule>,
+    pub(super) footprints: Vec<FootprintRule>,
     pub(super) headers: Vec<HeaderRule>,
     pub(super) encodings: Vec<EncodingRule>,
 }
@@ -42,6 +43,19 @@ pub(super) struct ClassRule {
     pub(super) apart: Vec<String>,
     #[serde(deserialize_with = "present")]
     pub(super) cache_line: Option<CacheLine>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a footprint rule")]
+pub(super) struct FootprintRule {
+    #[serde(rename = "type")]
+    pub(super) expression: String,
+    #[serde(default)]
+    pub(super) assume: Vec<String>,
+    pub(super) max_size: Number,
+    #[serde(default, deserialize_with = "present")]
+    pub(super) vm: Option<NamedVm>,
+    pub(super) note: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -146,6 +160,7 @@ impl Rules {
     /// For each rule but the baseline, the VM that it names for itself.
     pub(super) fn own_vms(&self) -> impl Iterator<Item = Option<&NamedVm>> {
         (self.classes.iter().map(|rule| rule.vm.as_ref()))
+            .chain(self.footprints.iter().map(|rule| rule.vm.as_ref()))
             .chain(self.headers.iter().map(|rule| rule.vm.as_ref()))
             .chain(self.encodings.iter().map(|rule| rule.vm.as_ref()))
     }

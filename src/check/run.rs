@@ -9,7 +9,7 @@ use super::finding::{Finding, Heading, Obstacle, Report, Verdict};
 use super::rules::ClassRule;
 use super::surveys::Surveys;
 use super::targets::{Target, Targets};
-use super::{CheckError, classes, encodings, headers};
+use super::{CheckError, classes, encodings, footprints, headers};
 use crate::classes::Jdk;
 use crate::input::Encoding;
 use crate::process;
@@ -50,6 +50,7 @@ pub fn run(file: &CheckFile, setting: &Setting) -> Result<Report, CheckError> {
         run.notes.push(format!("this module has none of the inputs of {}, so no class is checked here", file.name));
     } else {
         run.classes()?;
+        run.footprints()?;
         run.baseline()?;
     }
     run.headers()?;
@@ -98,6 +99,23 @@ impl Run<'_> {
         let is_nowhere = self.surveys.others(vm)?.is_some_and(|others| others.select(&rule.class).is_empty());
         let cause = format!("no class of any module matches '{}'; if one is new, run `mvn compile`", rule.class);
         Ok(is_nowhere.then(|| Verdict::error(cause)))
+    }
+
+    fn footprints(&mut self) -> Result<(), CheckError> {
+        let file = self.file;
+        for (at, (rule, &line)) in file.rules.footprints.iter().zip(&file.lines.footprints).enumerate() {
+            let heading = Heading::in_list("footprints", at, line, rule.expression.clone(), &rule.note);
+            for target in self.targets.of_rule(rule.vm.as_ref(), line)? {
+                // Surveying the inputs is what reports those that cannot be read.
+                self.surveys.own(&target.vm)?;
+                let (catalog, may_come_later) = (self.surveys.catalog(&target.vm)?, self.surveys.lack_modules());
+                if let Some(mut verdict) = footprints::evaluate(rule, &catalog, &target.vm, may_come_later) {
+                    verdict.errors.extend(target.doubts_on_layouts());
+                    self.findings.push(Finding { heading: heading.clone(), vm: target.vm, verdict });
+                }
+            }
+        }
+        Ok(())
     }
 
     fn baseline(&mut self) -> Result<(), CheckError> {

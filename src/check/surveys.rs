@@ -11,7 +11,7 @@ use super::inputs::{self, Inputs};
 use super::names::NameIndex;
 use super::rules::ClassRule;
 use super::{CheckError, Setting};
-use crate::classes::{LoadOptions, Loader, Request, Subject};
+use crate::classes::{Catalog, LoadOptions, Loader, Request, Subject};
 use crate::survey::{Object, Survey};
 use crate::vm::Vm;
 
@@ -107,6 +107,15 @@ impl<'a> Surveys<'a> {
     /// Whether this run judges only a part of the file's inputs.
     pub(super) fn are_a_part(&self) -> bool {
         !self.inputs.others.is_empty() || !self.inputs.are_all_built
+    }
+
+    /// Whether a module may not be built yet.
+    pub(super) fn lack_modules(&self) -> bool {
+        !self.inputs.are_all_built
+    }
+
+    pub(super) fn catalog(&self, vm: &Vm) -> Result<Catalog<'_>, CheckError> {
+        Ok(self.loader.catalog(vm.edition())?)
     }
 
     /// The inputs that this run judges.

@@ -90,7 +90,7 @@ impl Entry {
             }
             Location::File(path) => {
                 check(input::metadata(path)?.len())?;
-                Ok(inflater.output.hold(input::read_whole(path)?))
+                Ok(inflater.output.hold(input::read(path)?))
             }
         }
     }

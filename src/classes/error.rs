@@ -81,7 +81,7 @@ pub enum Cause {
     },
     /// A JOL table does not give its class.
     #[error(transparent)]
-    Table(paste::Cause),
+    Table(Box<paste::Cause>),
     /// It is binary, and of no kind that is known.
     #[error("not a class file, an archive or text; for UTF-16 with no byte-order mark, give --encoding UTF-16LE")]
     NotText,

@@ -133,7 +133,8 @@ impl Catalog<'_> {
         }
         for paste::Problem { line, cause, .. } in found.problems {
             let place = |line: u32| Place::Line { file: file.to_owned(), line: line as usize, column: None };
-            let problem = ShapeError::new(line.map_or_else(|| file.to_owned().into(), place), Cause::Table(cause));
+            let problem =
+                ShapeError::new(line.map_or_else(|| file.to_owned().into(), place), Cause::Table(cause.into()));
             if declared.is_empty() {
                 self.problems.push(problem);
             } else {

@@ -7,7 +7,6 @@ use super::ShapeError;
 use super::archive::Inflater;
 use super::class_file::ClassFile;
 use super::image::Image;
-use crate::input;
 use crate::vm::{Bits, Release, VmSpec};
 
 /// Where a JDK keeps its classes.
@@ -106,7 +105,7 @@ fn storage(home: &Path) -> Option<Storage> {
 
 /// Some builds have no `release` file, but each has its version in a constant of this class.
 fn version_of_image(path: &Path) -> Result<Option<String>, ShapeError> {
-    let image = Image::new(input::name_of(path), input::read(path)?)?;
+    let image = Image::open(path)?;
     let Some(found) = image.find("java/lang/VersionProps") else { return Ok(None) };
     let mut inflater = Inflater::default();
     let class = ClassFile::parse(image.read(&found, &mut inflater)?).ok();

@@ -17,7 +17,6 @@ use super::jdk::Storage;
 use super::outline::Outline;
 use super::query::Query;
 use super::{Jdk, ShapeError};
-use crate::input;
 use crate::parallel;
 use crate::shape::ClassShape;
 use crate::shape::{OBJECT, is_java_package};
@@ -85,6 +84,9 @@ pub(super) struct Platform {
     classes: Classes,
 }
 
+/// Each package's module, and whether that exports it to all.
+pub(super) type Packages = BTreeMap<String, (String, bool)>;
+
 impl Platform {
     pub(super) fn builtin(edition: Edition) -> Self {
         let release = edition.release;
@@ -99,7 +101,7 @@ impl Platform {
 
     pub(super) fn installed(jdk: &Jdk, edition: Edition) -> Result<Self, ShapeError> {
         let classes = match &jdk.storage {
-            Storage::Image(path) => Classes::Image(Image::new(input::name_of(path), input::read(path)?)?),
+            Storage::Image(path) => Classes::Image(Image::open(path)?),
             Storage::Jars(lib) => {
                 let mut jars = [jars_in(lib), jars_in(&lib.join("ext"))].concat();
                 jars.sort_by_key(|jar| !jar.ends_with("rt.jar"));
@@ -145,8 +147,8 @@ impl Platform {
         classes.get_or_init(read).contains(name)
     }
 
-    /// Each package's module, and whether that exports it to all. `None` without an image.
-    pub(super) fn packages(&self) -> Result<Option<BTreeMap<String, (String, bool)>>, ShapeError> {
+    /// `None` without an image.
+    pub(super) fn packages(&self) -> Result<Option<Packages>, ShapeError> {
         let Classes::Image(image) = &self.classes else { return Ok(None) };
         let mut packages = BTreeMap::new();
         for class in image.classes_named(Query::Where(&|_| true)) {

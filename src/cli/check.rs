@@ -110,7 +110,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
 fn init(file: &Path, inputs: Vec<PathBuf>, args: &Args, console: &Console) -> Result<()> {
     let start = Start {
         // The local release is written into the file, so later runs do not depend on the machine.
-        vm: options::resolve(&classes::spec_or_local(&args.vm, console)?.0, console)?,
+        vm: options::resolve(&super::local::spec_or_local(&args.vm, console)?.0, console)?,
         inputs,
         class_path: classes::split_class_path(&args.class_path),
         packages: args.first.package.clone(),

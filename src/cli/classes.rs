@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::options::{TextOptions, VmOptions};
-use super::{Console, Outcome};
-use crate::classes::{Catalog, Jdk, LoadOptions, Loader, Request};
+use super::{Console, Outcome, local};
+use crate::classes::{Catalog, LoadOptions, Loader, Request};
+use crate::heap::{self, Dump, Inventory};
 use crate::report::layout::svg;
 use crate::shape::ClassPattern;
 use crate::survey::Survey;
-use crate::vm::{Release, Vm, VmSpec};
+use crate::vm::{Vm, VmSpec};
 
 /// How many lines a ranking has unless `--top` says otherwise.
 const DEFAULT_TOP: usize = 20;
@@ -20,7 +21,7 @@ const MOST_IN_FULL: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct ClassOptions {
-    /// Java source, class files, folders, jars, JOL output, class names or arrays; - is standard input
+    /// Java source, class files, folders, jars, JOL output, heap dumps, class names or arrays; - is standard input
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
@@ -59,14 +60,17 @@ pub(super) struct Job {
 
 impl ClassOptions {
     pub(super) fn open(&self, vm: &VmOptions, console: &Console) -> Result<Job> {
-        let (spec, jdk) = spec_or_local(vm, console)?;
+        let (spec, jdk) = local::spec_or_local(vm, console)?;
         let class_path = split_class_path(&self.class_path);
         let options = LoadOptions { class_path, jdk, encoding: Some(self.text.encoding) };
-        let loader = Loader::open(self.requests(console)?, options)?;
+        let mut requests = self.requests(console)?;
+        let dumped_vm = take_classes_of_dumps(&mut requests, console)?;
+        let loader = Loader::open(requests, options)?;
         let named = vm.spec()?;
         let table = named.release.is_none().then(|| loader.first_table()).flatten();
         table.iter().filter_map(|table| table.vm_note()).for_each(|note| console.note(note));
-        Ok(Job { as_shown: table.map(|table| named.over(&table.vm.spec())), loader, spec })
+        let shown = dumped_vm.filter(|_| named.release.is_none()).or(table.map(|table| table.vm));
+        Ok(Job { as_shown: shown.map(|vm| named.over(&vm.spec())), loader, spec })
     }
 
     fn requests(&self, console: &Console) -> Result<Vec<Request>> {
@@ -135,6 +139,25 @@ impl ClassOptions {
     }
 }
 
+/// Puts the classes of each heap dump in its place, and returns the VM of the first.
+fn take_classes_of_dumps(requests: &mut [Request], console: &Console) -> Result<Option<Vm>> {
+    let is_known_kind =
+        |path: &Path| path.extension().is_some_and(|end| end == "java" || end == "class" || end == "jar");
+    let mut first_vm = None;
+    for request in requests {
+        if let Request::Path(path) = request
+            && !is_known_kind(path)
+            && heap::is_dump(&path)
+        {
+            let inventory = Inventory::read(&mut Dump::open(path)?, &VmSpec::default())?;
+            crate::report::heap::notes(&inventory).iter().for_each(|note| console.note(note));
+            first_vm.get_or_insert(*inventory.vm());
+            *request = Request::Shapes(inventory.class_shapes());
+        }
+    }
+    Ok(first_vm)
+}
+
 /// The type in `HashMap<Long,Order>` or `new HashMap<Long,Order>()`, whose writer has its contents in mind.
 fn generic_type<'a>(word: &'a Path, request: &Request) -> Option<&'a str> {
     let text = word.to_str()?.trim();
@@ -172,22 +195,4 @@ pub(super) fn require_drawable(classes: usize) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// The VM that the options name, with the release of the local JDK where they name none, and the
-/// JDK to take classes from.
-pub(super) fn spec_or_local(options: &VmOptions, console: &Console) -> Result<(VmSpec, Option<Jdk>)> {
-    let (mut spec, named) = options.spec_and_jdk()?;
-    if named.is_some() {
-        return Ok((spec, named));
-    }
-    let local = Jdk::local().unwrap_or_else(|problem| {
-        console.note(format_args!("ignoring JAVA_HOME: {problem}"));
-        None
-    });
-    if spec.release.is_none() {
-        spec.release = Some(local.as_ref().map_or(Release::DEFAULT, |jdk| jdk.release));
-        spec.bits = spec.bits.or(local.as_ref().and_then(|jdk| jdk.bits));
-    }
-    Ok((spec, local))
 }

@@ -52,7 +52,7 @@ enum Format {
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let job = args.classes.open(&args.base, console)?;
-    let vms = columns(&args.vms, &job, console)?;
+    let vms = columns(&args.vms, &args.base.spec()?, &job, console)?;
     let (mut catalogs, mut surveys): (Vec<Catalog>, _) = (Vec::new(), Vec::new());
     for vm in &vms {
         let at = catalogs.iter().position(|catalog| catalog.serves(vm)).unwrap_or(catalogs.len());
@@ -86,7 +86,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     Ok(classes::outcome(&errors))
 }
 
-fn columns(named: &[VmSpec], job: &Job, console: &Console) -> Result<Vec<Vm>> {
+fn columns(named: &[VmSpec], options: &VmSpec, job: &Job, console: &Console) -> Result<Vec<Vm>> {
     let base = job.as_shown.as_ref().unwrap_or(&job.spec);
     if named.is_empty() {
         options::resolve(base, console)?;
@@ -97,8 +97,8 @@ fn columns(named: &[VmSpec], job: &Job, console: &Console) -> Result<Vec<Vm>> {
         return Ok(vms);
     }
     let resolve = |(spec, number): (&VmSpec, u32)| {
-        // The flags of an input's VM say nothing about another release.
-        let base = if spec.release.is_some() { &job.spec } else { base };
+        // The flags of an input's VM, or the local one's, say nothing about another release.
+        let base = if spec.release.is_some() { options } else { base };
         options::resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))
     };
     named.iter().zip(1..).map(resolve).collect()

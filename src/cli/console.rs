@@ -1,5 +1,6 @@
 //! Standard output for results, standard error for everything else.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
@@ -11,12 +12,13 @@ use crate::report::palette::{self, paint};
 use crate::report::text::{paragraph, printable};
 
 /// The width of reports that go to a file or a pipe, unless `COLUMNS` is set.
-const PIPE_WIDTH: usize = 120;
+const PIPE_WIDTH: usize = 80;
 const NARROWEST: usize = 40;
 const BUFFER: usize = 64 << 10;
 
 pub(super) struct Console {
     color: anstream::ColorChoice,
+    premises: RefCell<Vec<String>>,
     /// The columns that a report may fill.
     pub(super) width: usize,
     /// The same for a report that is read in logs, where a wrapped line could not be searched for.
@@ -33,17 +35,26 @@ impl Console {
         let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
         let width =
             terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).map(|width: usize| width.max(NARROWEST));
-        Self { color, width: width.unwrap_or(PIPE_WIDTH), log_width: width.unwrap_or(usize::MAX) }
+        Self {
+            color,
+            premises: RefCell::default(),
+            width: width.unwrap_or(PIPE_WIDTH),
+            log_width: width.unwrap_or(usize::MAX),
+        }
     }
 
     /// Writes a report for people, with its colour stripped where none is wanted.
     pub(super) fn show(&self, report: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(BUFFER, self.styled_stdout());
+        quiet_if_closed(
+            self.premises.take().iter().try_for_each(|premise| paragraph(&mut out, self.width, "", premise)),
+        )?;
         quiet_if_closed(report(&mut out).and_then(|()| out.flush()))
     }
 
     /// Writes data for programs, byte for byte.
     pub(super) fn emit(&self, report: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> io::Result<()> {
+        self.premises.take().iter().for_each(|premise| self.note(premise));
         let mut out = BufWriter::with_capacity(BUFFER, io::stdout().lock());
         quiet_if_closed(report(&mut out).and_then(|()| out.flush()))
     }
@@ -54,7 +65,12 @@ impl Console {
         AutoStream::new(io::stdout().lock(), self.color)
     }
 
-    pub(super) fn note(&self, message: impl Display) {
+    /// Something that the whole result rests on. It opens a report for people, and is a note beside data.
+    pub fn premise(&self, sentence: String) {
+        self.premises.borrow_mut().push(sentence);
+    }
+
+    pub fn note(&self, message: impl Display) {
         self.say("note: ", palette::WARNING, &message);
     }
 

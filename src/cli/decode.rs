@@ -89,14 +89,27 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     if path == Path::new(input::STDIN) && io::stdin().is_terminal() {
         console.note("reading standard input; paste, then end with Ctrl-D (Ctrl-Z on Windows)");
     }
-    let contents = input::read(path)?;
     let name = Some(input::name_of(path));
     if args.binary {
         let offsets = if args.offset.is_empty() { &[0] } else { args.offset.as_slice() };
-        report(paste::decode_binary(&contents, offsets, &spec)?, name, args, console)
-    } else {
-        report(paste::decode(&input::text(&contents, args.text.encoding), &spec)?, name, args, console)
+        return report(decode_memory(path, offsets, &spec)?, name, args, console);
     }
+    let contents = input::read(path)?;
+    report(paste::decode(&input::text(&contents, args.text.encoding), &spec)?, name, args, console)
+}
+
+/// Only the headers are read, as the file may be a core of many gigabytes.
+fn decode_memory(path: &Path, offsets: &[u64], spec: &VmSpec) -> Result<Decoded<'static>> {
+    const LONGEST_HEADER: u64 = 16;
+    let memory = input::Blob::open(path)?;
+    let mut excerpts = Vec::new();
+    for &offset in offsets {
+        let mut bytes = vec![0; memory.len().saturating_sub(offset).min(LONGEST_HEADER) as usize];
+        let read = memory.read_exact_at(&mut bytes, offset.min(memory.len()));
+        read.map_err(|cause| input::ReadError { name: input::name_of(path), cause })?;
+        excerpts.push((offset, bytes));
+    }
+    Ok(paste::decode_excerpts(excerpts.iter().map(|(offset, bytes)| (*offset, &bytes[..])), memory.len(), spec)?)
 }
 
 fn legend(args: &Args, spec: &VmSpec, console: &Console) -> Result<Outcome> {

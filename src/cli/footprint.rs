@@ -66,8 +66,8 @@ enum Format {
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let expressions: Vec<Expression> = args.types.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
     let assumptions: Vec<Assumption> = args.assumptions.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-    let (base, jdk) = classes::spec_or_local(&args.base, console)?;
-    let vms = resolve_vms(&base, &args.vms, console)?;
+    let (base, jdk) = super::local::spec_or_local(&args.base, console)?;
+    let vms = resolve_vms(&base, &args.base.spec()?, &args.vms, console)?;
     let class_path = classes::split_class_path(&args.class_path);
     let loader = Loader::open(Vec::new(), LoadOptions { class_path, jdk, encoding: Some(args.text.encoding) })?;
 
@@ -96,9 +96,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
 }
 
 /// The VM that the options name, then each other that a `--vm` makes of it.
-fn resolve_vms(base: &VmSpec, others: &[VmSpec], console: &Console) -> Result<Vec<Vm>> {
+fn resolve_vms(base: &VmSpec, named: &VmSpec, others: &[VmSpec], console: &Console) -> Result<Vec<Vm>> {
     let mut vms = vec![options::resolve(base, console)?];
     for (spec, number) in others.iter().zip(1..) {
+        // The local JDK's flags say nothing about another release.
+        let base = if spec.release.is_some() { named } else { base };
         let vm = options::resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))?;
         if !vms.contains(&vm) {
             vms.push(vm);

@@ -174,9 +174,13 @@ impl Args {
         }
     }
 
+    fn needs_graph(&self) -> bool {
+        self.duplicates || self.graph.questions() > 0
+    }
+
     fn passes(&self) -> u64 {
         1 + u64::from(self.duplicates) * Duplicates::PASSES
-            + u64::from(self.graph.questions() > 0) * HeapGraph::PASSES
+            + u64::from(self.needs_graph()) * HeapGraph::PASSES
             + self.graph.more_passes()
     }
 }
@@ -205,13 +209,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         args.select(&mut histogram)?;
     }
     args.graph.check_classes(&inventory)?;
-    let mut answers = None;
-    if args.graph.questions() > 0 {
+    let (mut answers, mut duplicates) = (None, None);
+    if args.needs_graph() {
         let graph = HeapGraph::read(&mut dump, &inventory, &projections, args.graph.follow())?;
         answers = Some(args.graph.answer(args, &graph, &mut dump, &inventory)?);
+        let find_duplicates = || Duplicates::find(&mut dump, &graph, |name| args.wants(name), order, top);
+        duplicates = args.duplicates.then(find_duplicates).transpose()?;
     }
-    let find_duplicates = || Duplicates::find(&mut dump, &inventory, &projections, |name| args.wants(name), order, top);
-    let duplicates = args.duplicates.then(find_duplicates).transpose()?;
     bar.finish_and_clear();
 
     note_oversized(&histogram, &projections, console);

@@ -11,6 +11,7 @@ mod heap;
 mod inspect;
 mod layout;
 mod live;
+mod local;
 mod options;
 mod shell;
 mod sites;

@@ -109,12 +109,12 @@ impl<'a> Holders<'a> {
         holders
     }
 
-    /// The path that holds the most of `nodes`, and how many.
-    pub(crate) fn main_holder(&mut self, nodes: impl IntoIterator<Item = Node>) -> Option<(String, u64)> {
+    /// The path that holds the most of `nodes`.
+    pub(crate) fn main_holder(&mut self, nodes: impl IntoIterator<Item = Node>) -> Option<String> {
         let mut paths: Vec<PathId> = nodes.into_iter().filter_map(|node| self.path(node)).collect();
         paths.sort_unstable();
         let most = paths.chunk_by(PartialEq::eq).min_by_key(|same| Reverse(same.len()))?;
-        Some((self.text(most[0], None), most.len() as u64))
+        Some(self.text(most[0], None))
     }
 
     /// `None` for an object that is not alive.

@@ -226,7 +226,7 @@ impl Scale<'_> {
         taken.sort_unstable_by_key(|range| range.start);
 
         let (mut rest, mut start) = (HashMap::<u32, (u64, u64)>::default(), whole.start);
-        for next in taken.into_iter().chain([whole.end..whole.end]) {
+        for next in taken.into_iter().chain(std::iter::once(whole.end..whole.end)) {
             for position in (start..next.start).filter(|&position| self.group(position) != NO_GROUP) {
                 let (instances, bytes) = rest.entry(self.group(position)).or_default();
                 (*instances, *bytes) = (*instances + 1, *bytes + self.bytes(position..position + 1));

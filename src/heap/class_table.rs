@@ -29,7 +29,6 @@ pub(super) struct ClassTable {
 /// Where an instance's record holds the value of a field.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
-    pub(super) kind: ValueKind,
     offset: usize,
     size: usize,
 }
@@ -170,6 +169,6 @@ impl ClassTable {
         let at = class.fields.iter().position(|field| self.symbol(field.name) == name.as_bytes())?;
         let offset = class.fields[..at].iter().map(|field| field.kind.size(id_size) as usize).sum();
         let kind = class.fields[at].kind;
-        Some(Slot { kind, offset, size: kind.size(id_size) as usize })
+        Some(Slot { offset, size: kind.size(id_size) as usize })
     }
 }

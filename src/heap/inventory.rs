@@ -102,7 +102,16 @@ impl Inventory {
     /// A dump does not record the type of a reference, so that is `java.lang.Object` unless the
     /// field is flat or the JDK's.
     pub fn class_shapes(&self) -> Vec<ClassShape> {
-        shapes::all(&self.census, self.shapes.release)
+        let mut shapes = shapes::all(&self.census, self.shapes.release);
+        for Measured { class, by_addresses, .. } in &self.measured {
+            for shape in shapes.iter_mut().filter(|shape| shape.name == *class) {
+                shape.caveats.push(format!(
+                    "its instances in the dump take {by_addresses} bytes, for a cause that a dump does not record; \
+                     its class file settles this"
+                ));
+            }
+        }
+        shapes
     }
 
     /// What a `--vm` string means here. With a release it stands alone; without one it changes

@@ -88,10 +88,6 @@ impl Tally {
         }
     }
 
-    pub(super) fn add_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable) {
-        self.count_instance(id, class, values, table);
-    }
-
     /// Returns [`Self::number_of`] the class.
     #[inline(always)]
     pub(super) fn count_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable) -> usize {

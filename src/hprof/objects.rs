@@ -97,23 +97,22 @@ fn record<'a, const ID: usize>(mut cursor: Cursor<'a, ID>, visitor: &mut impl Vi
 
 #[cold]
 fn root<const ID: usize>(tag: u8, mut cursor: Cursor<'_, ID>) -> Result<(Root, &[u8]), Pause> {
-    // What is not read is the id of a JNI handle, or the number of a frame or a stack trace.
-    let (kind, has_thread, unread) = match tag {
-        0xff => (RootKind::Unknown, false, 0),
-        0x01 => (RootKind::JniGlobal, false, ID),
-        0x02 => (RootKind::JniLocal, true, 4),
-        0x03 => (RootKind::JavaFrame, true, 4),
-        0x04 => (RootKind::NativeStack, true, 0),
-        0x05 => (RootKind::StickyClass, false, 0),
-        0x06 => (RootKind::ThreadBlock, true, 0),
-        0x07 => (RootKind::Monitor, false, 0),
-        0x08 => (RootKind::Thread, true, 4),
+    // What is not read is the id of a JNI handle, or the numbers of a thread and of a frame or a stack trace.
+    let (kind, unread) = match tag {
+        0xff => (RootKind::Unknown, 0),
+        0x01 => (RootKind::JniGlobal, ID),
+        0x02 => (RootKind::JniLocal, 8),
+        0x03 => (RootKind::JavaFrame, 8),
+        0x04 => (RootKind::NativeStack, 4),
+        0x05 => (RootKind::StickyClass, 0),
+        0x06 => (RootKind::ThreadBlock, 4),
+        0x07 => (RootKind::Monitor, 0),
+        0x08 => (RootKind::Thread, 8),
         _ => return Err(Pause::BadTag(tag)),
     };
     let id = cursor.number(ID)?;
-    let thread = if has_thread { Some(cursor.number(4)? as u32) } else { None };
     cursor.bytes(unread)?;
-    Ok((Root { id, kind, thread }, cursor.0))
+    Ok((Root { id, kind }, cursor.0))
 }
 
 #[cold]

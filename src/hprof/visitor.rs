@@ -97,8 +97,6 @@ pub enum RootKind {
 pub struct Root {
     pub id: Id,
     pub kind: RootKind,
-    /// The serial number of its thread, which the root of kind [`RootKind::Thread`] also has.
-    pub thread: Option<u32>,
 }
 
 /// The most that is accepted of something.

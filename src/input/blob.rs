@@ -48,7 +48,7 @@ impl Blob {
         let failed = |cause| ReadError { name: name_of(path), cause };
         let metadata = if path == Path::new(STDIN) { None } else { Some(super::metadata(path)?) };
         let Some(stamp) = metadata.filter(|file| file.is_file() && file.len() > 0).map(|file| Stamp::of(&file)) else {
-            return super::read_whole(path).map(Self::from);
+            return super::read(path).map(Self::from);
         };
         let path = std::path::absolute(path).map_err(failed)?;
         Ok(Self { range: 0..stamp.length, whole: Arc::new(Whole::File(path, stamp)) })

@@ -2,12 +2,10 @@
 
 mod blob;
 mod encoding;
-mod mapped;
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
-use std::ops::Deref;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -20,8 +18,8 @@ pub const STDIN: &str = "-";
 /// The most that is read from a pipe or a device.
 const MAX_STREAM: u64 = 2 << 30;
 
-/// Files below this size are cheaper to read than to map.
-const MAP_FROM: u64 = 256 << 10;
+/// The largest file that is read whole.
+const MAX_FILE: u64 = 4 << 30;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read {name}: {cause}")]
@@ -52,40 +50,13 @@ impl Stamp {
     }
 }
 
-/// The whole contents of a file.
-pub enum Contents {
-    Mapped(memmap2::Mmap),
-    Read(Vec<u8>),
-}
-
-impl Deref for Contents {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::Mapped(map) => map,
-            Self::Read(bytes) => bytes,
-        }
-    }
-}
-
 /// How messages name an input.
 pub fn name_of(path: &Path) -> String {
     if path == Path::new(STDIN) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-/// Maps or reads `path`; `-` is standard input.
-pub fn read(path: &Path) -> Result<Contents, ReadError> {
-    match File::open(path).and_then(|file| Ok((file.metadata()?, file))) {
-        Ok((metadata, file)) if metadata.is_file() && metadata.len() >= MAP_FROM => {
-            mapped::map(&file).map(Contents::Mapped).map_err(|cause| failure(path, cause))
-        }
-        _ => read_whole(path).map(Contents::Read),
-    }
-}
-
-/// Reads all of `path`; `-` is standard input.
-pub fn read_whole(path: &Path) -> Result<Vec<u8>, ReadError> {
+/// Reads all of `path`; `-` is standard input. No file is mapped: one that shrinks would kill the process.
+pub fn read(path: &Path) -> Result<Vec<u8>, ReadError> {
     let contents = if path == Path::new(STDIN) { read_stream(io::stdin().lock()) } else { read_file(path) };
     contents.map_err(|cause| failure(path, cause))
 }
@@ -111,6 +82,9 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return read_stream(file);
+    }
+    if metadata.len() > MAX_FILE {
+        return Err(io::Error::other(format!("it is above the limit of {} GiB; split it", MAX_FILE >> 30)));
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(usize::try_from(metadata.len()).map_err(io::Error::other)?)?;

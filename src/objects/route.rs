@@ -33,7 +33,7 @@ pub enum NoObject {
     #[error("{class} has no static field '{field}'{}", Offer(known))]
     NoStaticField { class: String, field: String, known: Vec<String> },
     #[error("{name} is a {class}, which has no field '{field}'{}", Offer(known))]
-    NoField { name: ObjectName, class: String, field: String, known: Vec<String> },
+    NoField { name: Box<ObjectName>, class: String, field: String, known: Vec<String> },
     #[error("{name} is a {class}, not an array")]
     NotAnArray { name: ObjectName, class: String },
     #[error("{name} has length {length}, so it has no element {index}")]
@@ -152,7 +152,13 @@ impl Route {
             (Step::Field(wanted), _) => {
                 let Some(field) = object.class.instance_fields().find(|field| field.shape.name == *wanted) else {
                     let known = object_fields(object.class.instance_fields());
-                    return Err(NoObject::NoField { name: name(), class: class(), field: wanted.clone(), known }.into());
+                    return Err(NoObject::NoField {
+                        name: name().into(),
+                        class: class(),
+                        field: wanted.clone(),
+                        known,
+                    }
+                    .into());
                 };
                 self.refuse_primitive(field.shape.kind, done + 1)?;
                 objects.field(object, field)

@@ -47,6 +47,8 @@ pub(super) struct Findings<'a> {
     pub expects_compact: bool,
     /// Whether the user has named a 32-bit VM.
     pub expects_32_bits: bool,
+    /// Whether the text has no word in it. Then nothing in it is a comment on another value.
+    pub is_all_numbers: bool,
     pub frame: Frame,
     pub banners: Vec<(Place, Banner)>,
     /// The releases that `java -version` or a command line names, each with its first line.

@@ -103,13 +103,21 @@ pub fn decode_bytes<'a>(bytes: &'a [u8], spec: &VmSpec) -> Result<Decoded<'a>, V
 
 /// Decodes the header at each of `offsets` in raw memory.
 pub fn decode_binary(memory: &[u8], offsets: &[u64], spec: &VmSpec) -> Result<Decoded<'static>, VmError> {
+    let from = |offset: u64| usize::try_from(offset).ok().and_then(|start| memory.get(start..)).unwrap_or_default();
+    decode_excerpts(offsets.iter().map(|&offset| (offset, from(offset))), memory.len() as u64, spec)
+}
+
+/// The same for the bytes from each offset on, where the whole memory has `size` bytes.
+pub(crate) fn decode_excerpts<'a>(
+    excerpts: impl Iterator<Item = (u64, &'a [u8])>,
+    size: u64,
+    spec: &VmSpec,
+) -> Result<Decoded<'static>, VmError> {
     let mut found = Findings::new("");
-    for (at, &offset) in (0..).zip(offsets) {
+    for (at, (offset, bytes)) in (0..).zip(excerpts) {
         let place = Place { at, line: 0 };
-        let sighting = match usize::try_from(offset).ok().and_then(|start| memory.get(start..)) {
-            Some(bytes) if bytes.len() >= 4 => Sighting::in_memory(place, bytes),
-            _ => Err(Cause::PastEnd { offset, size: memory.len() }),
-        };
+        let sighting =
+            if bytes.len() >= 4 { Sighting::in_memory(place, bytes) } else { Err(Cause::PastEnd { offset, size }) };
         let source = Source::Dump { address: Some(offset), has_more: false };
         found.add_or_refuse(Footing::Firm, place, sighting.map(|sighting| Sighting { source, ..sighting }));
     }

@@ -107,7 +107,7 @@ pub enum Cause {
     #[error("no HotSpot has this table's header of {0} bytes with its references; paste all of its header rows")]
     UnknownHeader(u64),
     #[error("offset {offset} leaves no room for a mark in a file of {size} bytes")]
-    PastEnd { offset: u64, size: usize },
+    PastEnd { offset: u64, size: u64 },
     #[error("{blamed} cannot have written {word}: {reason}; the word fits {fitting}")]
     Contradiction { word: String, blamed: String, reason: String, fitting: String },
     #[error("{word} is not a mark word that HotSpot writes: {reason}; {advice}")]

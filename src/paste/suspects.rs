@@ -96,7 +96,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn judge_run(&mut self, run: &[Suspect], found: &mut Findings) {
         let restated: Vec<Option<u32>> = run.iter().map(|suspect| self.restated_line(suspect)).collect();
-        let is_commentary = is_commentary(run, &restated);
+        let is_commentary = !found.is_all_numbers && is_commentary(run, &restated);
         let is_junk = self.is_mostly_junk(run);
         for (suspect, restated) in run.iter().zip(restated) {
             // Beside surer headers, what cannot be read is a post's own illustration, and no fault.

@@ -100,7 +100,7 @@ impl Core {
         if !path.is_file() {
             return Err(ProcessError::LibraryMissing(format!("there is none at {}", path.display())));
         }
-        let library = input::read(path)?.to_vec();
+        let library = input::read(path)?;
         if self.was_loaded(&library, start.range.start)? {
             return Ok(library);
         }

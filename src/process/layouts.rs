@@ -23,7 +23,7 @@ pub(super) enum ObjectLayout {
     },
     /// Its own fields are the static fields of `of`, and those of `java.lang.Class` are inherited.
     Mirror {
-        layout: ClassLayout,
+        layout: Box<ClassLayout>,
         of: Arc<Class>,
     },
     Array {
@@ -71,7 +71,10 @@ impl<'a> Layouts<'a> {
             let shape = Arc::new(ClassShape::new(of.name(), None, fields));
             let seen = Observed { offsets, size: words * WORD, ..Observed::default() };
             let layout = ClassLayout::observed(shape, Some(layout), &seen, &jvm.settings.vm);
-            return Ok(ObjectLayout::Mirror { layout: layout.ok_or(ProcessError::Invalid("layout", of.id))?, of });
+            return Ok(ObjectLayout::Mirror {
+                layout: layout.ok_or(ProcessError::Invalid("layout", of.id))?.into(),
+                of,
+            });
         }
         let words = if object.class.name() == STACK_CHUNK { jvm.number_in(object, "size")? } else { None };
         let frames = words.map_or(0, |words| frames_size(words as u32, &jvm.settings.vm));

@@ -96,29 +96,6 @@ impl<F: Fn(Range<usize>) -> I + Sync, I: Iterator<Item: Serialize>> Serialize fo
     }
 }
 
-/// Writes `key` as it stands, then `value` as JSON. In a long report most of the text is keys, and
-/// this spares them the serializer's search for characters to escape.
-#[inline]
-pub fn put(out: &mut impl Write, key: &str, value: impl Serialize) -> io::Result<()> {
-    out.write_all(key.as_bytes())?;
-    Ok(serde_json::to_writer(out, &value)?)
-}
-
-/// Writes objects of an array from index `start` on. `members` writes what is inside each.
-pub fn objects<W: Write, T>(
-    out: &mut W,
-    start: usize,
-    items: impl Iterator<Item = T>,
-    members: impl Fn(&mut W, T) -> io::Result<()>,
-) -> io::Result<()> {
-    for (index, item) in (start..).zip(items) {
-        out.write_all(if index == 0 { b"{" } else { b",{" })?;
-        members(out, item)?;
-        out.write_all(b"}")?;
-    }
-    Ok(())
-}
-
 /// A JSON array that is produced as it is written.
 pub struct Streamed<I>(pub I);
 

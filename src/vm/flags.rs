@@ -250,6 +250,8 @@ fn nearest(name: &str) -> Option<&'static Definition> {
     // Every real flag that starts like these is in the tables above.
     let families = [
         ("usecompact", "UseCompactObjectHeaders"),
+        ("usecompressedobjecth", "UseCompactObjectHeaders"),
+        ("usecompressedheader", "UseCompactObjectHeaders"),
         ("usecompressedcl", "UseCompressedClassPointers"),
         ("usecompressedkl", "UseCompressedClassPointers"),
         ("usecompress", "UseCompressedOops"),

@@ -77,6 +77,7 @@ fn json_has_every_key() {
         "mark": "0x00007fda19000805", "state": "biased", "age": 0, "hash": null, "epoch": 0,
         "thread": "0x00007fda19000800", "thread_name": "main", "pointer": null, "class_id": null,
         "class_word": "0xf800c09f", "readings": [], "line": 3, "class": "demo.Item", "address": null, "notes": [],
+        "value_object": false, "flat_array": false, "null_free_array": false,
     });
     assert_eq!(report["headers"], json!([header]));
     assert_eq!(report["vm"]["jdks"], json!((8..=17).collect::<Vec<_>>()));
@@ -134,7 +135,7 @@ fn a_flag_that_the_word_needs_is_named() {
 #[test]
 fn a_named_vm_that_contradicts_the_input_is_reported() {
     oopscope(&["decode", "--jdk", "8", "-XX:-UseBiasedLocking", BIASED]).exits(2).says("no biased locking");
-    oopscope(&["decode", "--jdk", "17", "0x000003fd6318d801"]).exits(2).says("fits JDK 24-27");
+    oopscope(&["decode", "--jdk", "17", "0x000003fd6318d801"]).exits(2).says("fits JDK 24-28");
     oopscope(&["decode", "--bits", "32", BIASED]).exits(2).says("no class pointer");
     oopscope(&["decode", "0x0000000000000081"]).exits(2).says("not a mark word that HotSpot writes");
     paste("new-no-annotation", &["-XX:+UseCompactObjectHeaders"]).exits(2).says("class row");
@@ -151,7 +152,7 @@ fn jols_misleading_annotations_are_called_out() {
 #[test]
 fn the_timeline_explains_each_change_and_claims_no_identity() {
     let run = paste("new-lifecycle", &[]).exits(0).prints("does not show that these are one object");
-    let places = ["Biased:", "was revoked", "thin lock.", "Inflated:"].map(|text| run.stdout.find(text).unwrap());
+    let places = ["Biased:", "ends a bias", "thin lock.", "Inflated:"].map(|text| run.stdout.find(text).unwrap());
     assert!(places.is_sorted());
     oopscope(&["decode", "0x00007fef3000a005", "0x00007fef301f3905"]).exits(0).prints("bulk rebias").prints("Rebiased");
     paste("bits32-old-biased", &[]).exits(0).prints("Another object: its class differs");

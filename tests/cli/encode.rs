@@ -18,6 +18,7 @@ fn gives_the_word_its_bytes_and_jols_rows() {
         "mark": "0x00007fda1900091d", "state": "biased", "age": 3, "hash": null, "epoch": 1,
         "thread": "0x00007fda19000800", "thread_name": null, "pointer": null, "class_id": null, "readings": [],
         "bytes": "1d 09 00 19 da 7f 00 00",
+        "value_object": false, "flat_array": false, "null_free_array": false,
     });
     assert_eq!(encode(&format!("{BIASED} --format json")).exits(0).json()["headers"], json!([header]));
 }

@@ -113,7 +113,7 @@ fn every_format_says_at_least_and_what_is_assumed() {
     };
     run("table").prints("Total: at least").prints("--assume 'Order.counts=int[N]'");
     run("json").prints(r#""at_least":true"#);
-    run("csv").prints("\nOrder,10,640,120,480,40,\"HashMap<String,Order>(10)\",25,1408,true,140.8,");
+    run("csv").prints("\nOrder,10,640,120,480,40,\"HashMap<String,Order>(10)\",25,1488,true,148.8,");
 }
 
 #[test]

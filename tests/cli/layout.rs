@@ -66,13 +66,15 @@ fn a_class_is_found_by_any_of_its_names() {
     oopscope(&["layout", "Hashmap"]).exits(2).says("did you mean java.util.HashMap?");
     oopscope(&["layout", "Proxy"]).exits(2).says("java.lang.reflect.Proxy, java.net.Proxy");
     oopscope(&["layout", "java.util.List"]).exits(2).says("an interface has no instances");
-    oopscope(&["layout", "java.sql.Date"]).exits(2).says("--java-home");
+    oopscope(&["layout", "java.sql.Date"]).exits(0).prints("java.sql.Date: 24 bytes");
+    oopscope(&["layout", "sun.nio.ch.FileChannelImpl"]).exits(2).says("--java-home");
 }
 
 #[test]
 fn classes_of_another_release_say_so() {
-    oopscope(&["layout", "java.lang.Thread", "--jdk", "23"]).exits(0).prints("its fields are JDK 21's");
-    let own = oopscope_with_input(&["layout", "--jdk", "23", "--format", "json"], "class A { int x; }").exits(0).json();
+    oopscope(&["layout", "java.lang.Thread", "--jdk", "19"]).exits(0).prints("its fields are JDK 20's");
+    assert!(!oopscope(&["layout", "java.lang.Thread", "--jdk", "23"]).exits(0).stdout.contains("its fields are"));
+    let own = oopscope_with_input(&["layout", "--jdk", "19", "--format", "json"], "class A { int x; }").exits(0).json();
     assert_eq!(own["classes"][0]["notes"], json!([]));
 }
 

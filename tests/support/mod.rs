@@ -18,7 +18,9 @@ pub fn repo(path: &str) -> PathBuf {
 pub fn command() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_oopscope"));
     command.current_dir(repo("")).env("PATH", "");
-    for variable in ["JAVA_HOME", "COLUMNS", "CLICOLOR_FORCE", "NO_COLOR"] {
+    for variable in
+        ["JAVA_HOME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "COLUMNS", "CLICOLOR_FORCE", "NO_COLOR"]
+    {
         command.env_remove(variable);
     }
     command
@@ -62,7 +64,7 @@ impl Run {
 
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "no {text:?} in stdout:\n{:.4000}", self.stdout);
+        assert!(has(&self.stdout, text), "no {text:?} in stdout:\n{:.4000}", self.stdout);
         self
     }
 
@@ -77,6 +79,12 @@ impl Run {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}: {:.2000}{:.2000}", self.stdout, self.stderr))
     }
+}
+
+/// Whether `output` has `text`, which a line may have been wrapped in.
+fn has(output: &str, text: &str) -> bool {
+    let unwrapped = || output.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    output.contains(text) || unwrapped().contains(text)
 }
 
 /// The home of a JDK that `scripts/install-jdks` installed: `"17"`, `"17-i386"`.

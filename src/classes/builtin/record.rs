@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::table::{self, Aspect, Flag};
 use crate::classes::outline::{Access, Member, Outline};
-use crate::classes::platform::Platform;
+use crate::classes::platform::{Packages, Platform};
 use crate::classes::query::Query;
 use crate::classes::{Jdk, ShapeError};
 use crate::shape::{ClassKind, ClassShape};
@@ -12,9 +12,6 @@ use crate::vm::Edition;
 
 /// For each list of items of an aspect, the places of the editions that have it.
 type Facts = BTreeMap<(Aspect, String), Vec<usize>>;
-
-/// A package's module, and whether that exports it to all.
-type Packages = BTreeMap<String, (String, bool)>;
 
 impl Jdk {
     /// The shapes of these JDKs, as `layouts/jdk.shapes` holds them.

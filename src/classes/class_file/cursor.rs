@@ -4,6 +4,8 @@ use byteorder::{BigEndian, ByteOrder};
 
 /// What is wrong with a class file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+#[non_exhaustive]
 pub enum ClassFileError {
     #[error("not a class file: it does not start with CAFEBABE")]
     NotAClassFile,

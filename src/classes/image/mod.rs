@@ -68,10 +68,6 @@ impl Image {
         Self::of(input::name_of(path), Blob::open(path)?)
     }
 
-    pub(super) fn new(name: String, bytes: input::Contents) -> Result<Self, ShapeError> {
-        Self::of(name, bytes.to_vec().into())
-    }
-
     fn of(name: String, file: Blob) -> Result<Self, ShapeError> {
         let refuse = |cause: Cause| ShapeError::new(name.clone(), cause);
         let start_of_file = |length: u64| {

@@ -16,11 +16,10 @@ use suspects::Suspects;
 pub use value::Value;
 use verify::{Set, Verifier};
 
+use super::graph::HeapGraph;
 use super::histogram::Order;
-use super::inventory::Inventory;
 use super::sizes::Sizes;
 use crate::hprof::{Array, Dump, DumpError, Id};
-use crate::vm::Vm;
 
 const STRING: &str = "java.lang.String";
 
@@ -95,21 +94,20 @@ impl Duplicates {
     pub(crate) const PASSES: u64 = 2;
 
     /// The first `top` groups, in `order`, of the classes that are `wanted`, with their savings also
-    /// on each of `projections`. `inventory` must be that of `dump`.
+    /// on each VM that `graph` is projected onto. `graph` must be that of `dump`.
     pub fn find(
         dump: &mut Dump,
-        inventory: &Inventory,
-        projections: &[Vm],
+        graph: &HeapGraph,
         wanted: impl Fn(&str) -> bool,
         order: Order,
         top: usize,
     ) -> Result<Self, DumpError> {
-        projections.iter().try_for_each(|vm| inventory.check_projection(vm))?;
+        let inventory = graph.inventory;
         if inventory.is_blanked() {
             return Err(DumpError::Blanked { name: dump.name().to_owned() });
         }
-        let counts = |id: Id| !inventory.is_filler(id);
-        let sizes = inventory.all_sizes(projections);
+        let counts = |id: Id| graph.is_reachable(id);
+        let sizes = inventory.all_sizes(&graph.projections());
         let candidates = Candidates::new(inventory, &sizes[0], wanted);
         let mut suspects = Suspects::new(&candidates, &counts);
         inlined::scan(dump, inventory, &mut suspects)?;
@@ -129,13 +127,15 @@ impl Duplicates {
             Order::Name => found.sort_by_key(|group| group.class),
             _ => {}
         }
-        let groups = found.iter().take(top).map(|group| Group {
+        found.truncate(top);
+        let mut main_holder = graph.holder_finder();
+        let groups = found.iter().map(|group| Group {
             kind: group.kind,
             class: group.class.to_owned(),
             copies: group.set.copies(),
             saving: saving([group].into_iter(), &sizes),
             value: Value::of(group.set, group.kind, verifier.contents(group.set), &inventory.census),
-            holder: None,
+            holder: main_holder(&verifier.members(group.set)),
         });
         Ok(Self { groups: groups.collect(), subtotals, saving: total })
     }

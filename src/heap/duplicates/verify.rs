@@ -21,6 +21,8 @@ pub(super) struct Set {
     /// Of an array.
     pub(super) length: u32,
     pub(super) first: Id,
+    /// The place of its last object among the members.
+    last_member: Option<u32>,
     hash: Hash,
     /// Where the verifier keeps its contents.
     range: Range<usize>,
@@ -57,6 +59,8 @@ pub(super) struct Verifier<'a> {
     /// One copy of each set's contents, then the parts so far of a long array.
     contents: Vec<u8>,
     settled: usize,
+    /// The objects of all sets, each with the place of the one before it in its set.
+    members: Vec<(Id, Option<u32>)>,
 }
 
 impl<'a> Verifier<'a> {
@@ -81,6 +85,7 @@ impl<'a> Verifier<'a> {
             table: HashTable::new(),
             contents: Vec::new(),
             settled: 0,
+            members: Vec::new(),
         }
     }
 
@@ -90,6 +95,12 @@ impl<'a> Verifier<'a> {
 
     pub(super) fn contents(&self, set: &Set) -> &[u8] {
         &self.contents[set.range.clone()]
+    }
+
+    /// The objects of a set; for arrays that back strings, the strings.
+    pub(super) fn members(&self, set: &Set) -> Vec<Id> {
+        let member = |place: Option<u32>| place.map(|place| self.members[place as usize]);
+        std::iter::successors(member(set.last_member), |&(_, before)| member(before)).map(|(id, _)| id).collect()
     }
 
     /// The places of the strings whose characters are in this array.
@@ -133,12 +144,27 @@ impl<'a> Verifier<'a> {
             Some(&at) => at,
             None => {
                 let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
-                self.sets.push(Set { of, coder, objects: 0, strings: 0, length, first: id, hash, range });
+                self.sets.push(Set {
+                    of,
+                    coder,
+                    objects: 0,
+                    strings: 0,
+                    length,
+                    first: id,
+                    last_member: None,
+                    hash,
+                    range,
+                });
                 *self.table.insert_unique(spread(hash), self.sets.len() - 1, |&at| spread(self.sets[at].hash)).get()
             }
         };
         self.contents.truncate(self.settled);
         self.sets[at].objects += 1;
+        let of_strings = self.strings[strings.clone()].iter().map(|it| it.string);
+        for member in of_strings.chain(strings.is_empty().then_some(id)) {
+            let before = self.sets[at].last_member.replace(self.members.len() as u32);
+            self.members.push((member, before));
+        }
         self.sets[at].strings += strings.len() as u64;
     }
 }

@@ -37,7 +37,7 @@ use crate::vm::Vm;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct HeapGraph<'a> {
-    inventory: &'a Inventory,
+    pub(super) inventory: &'a Inventory,
     kinds: Kinds,
     graph: Graph,
     follow: Follow,
@@ -123,10 +123,14 @@ impl<'a> HeapGraph<'a> {
         self.graph.node(Address(id)).is_some_and(|node| self.standings.get(node) != Standing::Unreachable)
     }
 
-    /// A function from some objects to the merged path that holds most of them, and how many.
-    pub(super) fn holder_finder(&self) -> impl FnMut(&[Id]) -> Option<(String, u64)> {
+    /// A function from some objects to the merged path that holds most of them.
+    pub(super) fn holder_finder(&self) -> impl FnMut(&[Id]) -> Option<String> {
         let mut holders = Holders::new(&self.graph, Follow::Weak);
         move |ids| holders.main_holder(ids.iter().filter_map(|&id| self.graph.node(Address(id))))
+    }
+
+    pub(super) fn projections(&self) -> Vec<Vm> {
+        self.scales[1..].iter().map(|scale| scale.vm).collect()
     }
 
     fn nodes_that_are(&self, standing: Standing) -> impl Iterator<Item = Node> {

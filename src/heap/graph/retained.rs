@@ -68,8 +68,7 @@ impl HeapGraph<'_> {
             None => RetainedClass { retained: vec![0; by_group.len()], unreachable: Weight::none(by_group.len()) },
         };
 
-        let projections: Vec<_> = self.scales[1..].iter().map(|scale| scale.vm).collect();
-        let mut histogram = self.inventory.histogram(&projections);
+        let mut histogram = self.inventory.histogram(&self.projections());
         if options.merge_loaders {
             histogram.merge_loaders();
         }

@@ -97,7 +97,8 @@ pub(super) fn scan(found: &mut Findings) {
     forms.debugger.finish(found);
     forms.hex_dump.finish(found);
     forms.unpadded.finish(found);
-    forms.words.finish(is_all_numbers, found);
+    found.is_all_numbers = is_all_numbers;
+    forms.words.finish(found);
 }
 
 /// Most numbers in a log are a few digits with no others like them beside them.

@@ -47,6 +47,14 @@ impl Word {
     }
 }
 
+/// In JOL's VALUE column, an address alone on the line below an annotated mark is the class word.
+fn is_class_row(at: Cursor, value: u64, found: &Findings) -> bool {
+    let is_mark_above = |mark: &Sighting| {
+        mark.place.line + 1 == at.place.line && matches!(mark.source, Source::Jol { annotation: Some(_), .. })
+    };
+    at.gap.has(Gap::LINE) && found.sightings.last().is_some_and(is_mark_above) && !likelihood::is_unmistakable(value)
+}
+
 /// Among many addresses, a few numbers look like marks by chance.
 fn are_mostly_marks(words: &[Word]) -> bool {
     let likely = words.iter().filter(|word| word.is_mark() || word.label == Label::Lock);
@@ -72,6 +80,10 @@ impl Words {
             16 => in_either_order(at.place, value, found),
             _ => Sighting::new(at.place, value, Extent::Number),
         };
+        if is_class_row(at, value, found) {
+            found.pass_over(at.place, Reason::RestOfObject);
+            return Some(at.next());
+        }
         let label = Label::of_hex(at, value, found.text);
         let follows = at.previous().is_number() && at.previous().len() > 2 && at.gap.is_plain();
         let (beside, below) = (follows && at.row == at.previous().row, follows && at.row == at.previous().row + 1);
@@ -104,8 +116,8 @@ impl Words {
         Some(last.next())
     }
 
-    pub(super) fn finish(mut self, is_all_numbers: bool, found: &mut Findings) {
-        if is_all_numbers && self.seen.iter().all(|word| word.label != Label::Other) {
+    pub(super) fn finish(mut self, found: &mut Findings) {
+        if found.is_all_numbers && self.seen.iter().all(|word| word.label != Label::Other) {
             return self.finish_list(found);
         }
         self.seen.retain(|word| {

@@ -40,7 +40,7 @@ impl Contents {
     pub(super) fn of_path(path: &Path) -> Result<Self> {
         let name = input::name_of(path);
         if !path.is_file() {
-            return Ok(Self::of_bytes(input::read(path)?.to_vec(), &name));
+            return Ok(Self::of_bytes(input::read(path)?, &name));
         }
         match File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
             Ok((length, file)) => Ok(Self { name, length, bytes: RefCell::new(Box::new(file)) }),

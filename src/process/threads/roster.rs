@@ -147,7 +147,8 @@ impl Roster {
         let epoch = jvm.heap()?.epoch_of_try();
         // An id is never given to another thread.
         let is_settled = matches!(owner, Owner::Id(_)) && self.unmounted.by_owner.contains_key(&owner);
-        if !is_settled && !(is_current(jvm, self.unmounted.expires) && self.unmounted.epoch == epoch) {
+        let is_fresh = is_current(jvm, self.unmounted.expires) && self.unmounted.epoch == epoch;
+        if !is_settled && !is_fresh {
             let (start, mut by_owner) = (Instant::now(), HashMap::default());
             let threads = jvm.virtual_threads(self.addresses())?;
             let mut add = |thread: &Object| -> Result<()> {

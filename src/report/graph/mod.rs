@@ -10,7 +10,7 @@ mod words;
 pub(in crate::report) use csv::csv;
 pub(in crate::report) use json::{Json, Retention};
 pub use svg::svg;
-pub(in crate::report) use tables::table;
+pub(in crate::report) use tables::{apart, table};
 
 use crate::heap::{Apart, Follow, Footprint, Held, Retained, Waste};
 

@@ -34,7 +34,7 @@ pub(in crate::report) fn table(
     if let Some(wasted) = &answers.waste {
         waste(out, wasted, projections.len(), width)?;
     }
-    apart(out, answers, histogram.total.bytes.total(), width)
+    Ok(())
 }
 
 fn footprint(out: &mut dyn Write, found: &Footprint, report: &HeapReport, width: usize) -> io::Result<()> {
@@ -108,7 +108,8 @@ fn waste(out: &mut dyn Write, wasted: &Wasted, projections: usize, width: usize)
     showing(out, wasted.changes.len(), wasted.all, "change")
 }
 
-fn apart(out: &mut dyn Write, answers: &Answers, heap: u64, width: usize) -> io::Result<()> {
+/// What is not alive, beside the `heap` bytes of the whole dump.
+pub(in crate::report) fn apart(out: &mut dyn Write, answers: &Answers, heap: u64, width: usize) -> io::Result<()> {
     writeln!(out)?;
     if answers.apart.assumes_roots {
         return paragraph(out, width, &paint("Assumed: ", palette::WARNING), words::ASSUMED_ROOTS);

@@ -87,7 +87,7 @@ fn changes(before: &Amount, now: &Amount) -> Vec<String> {
 fn repeats(out: impl Write, duplicates: &Duplicates, inventory: &Inventory, projections: &[Vm]) -> io::Result<()> {
     let mut heads = Vec::from(["kind", "class", "copies", "saving"].map(str::to_owned));
     heads.extend(projections.iter().map(|vm| format!("saving on {vm}")));
-    heads.extend(["value", "length", "cut"].map(str::to_owned));
+    heads.extend(["value", "length", "cut", "holder"].map(str::to_owned));
     write(out, &[inventory], heads, duplicates.groups.iter().map(repeat))
 }
 
@@ -96,5 +96,6 @@ fn repeat(group: &Group) -> Vec<String> {
     let mut cells = vec![kind_name(group.kind).to_owned(), csv_text(&group.class)];
     cells.extend([group.copies, group.saving.bytes].iter().chain(&group.saving.projected).map(u64::to_string));
     cells.extend([csv_text(&value), length.map(|length| length.to_string()).unwrap_or_default(), is_cut.to_string()]);
+    cells.push(csv_text(group.holder.as_deref().unwrap_or_default()));
     cells
 }

@@ -56,7 +56,9 @@ fn groups(out: &mut dyn Write, duplicates: &Duplicates, width: usize) -> io::Res
         [Column::Number(&heads[0]), Column::Number(&heads[1]), Column::Text(&heads[2]), Column::Text("value")];
     let mut table = Table::new(&columns);
     for (group, cells) in duplicates.groups.iter().zip(cells) {
-        table.row(cells.into_iter().chain([fitted(&group.value, room)]));
+        let holder = group.holder.iter().map(|path| paint(format!("in {}", printable(path)), palette::QUIET));
+        let lines: Vec<String> = std::iter::once(fitted(&group.value, room)).chain(holder).collect();
+        table.row(cells.into_iter().chain([lines.join("\n")]));
     }
     table.write(out, width)
 }

@@ -46,7 +46,7 @@ pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Resu
     let HeapReport { inventory, projections, .. } = *report;
     if let Some(since) = report.since {
         growth::write(out, report, since, width)?;
-    } else if report.graph.is_none() && report.duplicates.is_none() {
+    } else if report.graph.is_none() {
         writeln!(out)?;
         classes::write(out, report.histogram, &inventory.vm, projections, width)?;
     }
@@ -54,12 +54,11 @@ pub fn table(out: &mut dyn Write, report: &HeapReport, width: usize) -> io::Resu
         graph::table(out, answers, report, width)?;
     }
     if let Some(duplicates) = report.duplicates {
-        if !projections.is_empty() && report.graph.is_none() {
-            writeln!(out)?;
-            classes::totals_by_vm(out, &report.histogram.total, &inventory.vm, projections, width)?;
-        }
         title(out, width, "Duplicates")?;
         duplicates::write(out, duplicates, &report.histogram.total, width)?;
+    }
+    if let Some(answers) = report.graph {
+        graph::apart(out, answers, report.histogram.total.bytes.total(), width)?;
     }
     if report.since.iter().map(|since| since.inventory).chain([inventory]).any(|it| !it.shortfalls.is_empty()) {
         writeln!(out, "\n{} these figures are not the whole heap.", paint("PARTIAL:", palette::BAD))?;

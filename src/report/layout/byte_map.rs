@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::parts;
 use super::words::{self, Category};
-use crate::layout::Region;
+use crate::layout::{Content, Region};
 use crate::report::palette::{self, paint};
 use crate::report::text::grouped;
 use crate::survey::Object;
@@ -28,18 +29,21 @@ pub struct Row {
 
 pub fn rows(object: &Object) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
-    for Region { offset, size, content } in object.regions() {
+    for part in parts::of(object).into_iter().filter(|part| !part.is_opened) {
+        let Region { offset, size, content } = part.region;
+        let name = match content {
+            Content::Field(_) => part.path(&words::label(&content)),
+            Content::NullMarker => "null?".to_owned(),
+            _ => words::label(&content),
+        };
         let (mut at, end) = (offset, offset + size);
         while at < end {
             let column = at % ROW_BYTES;
             let whole_rows = if column == 0 { (end - at) / ROW_BYTES } else { 0 };
             let bytes = (end - at).min(ROW_BYTES - column);
             let (label, advance) = match whole_rows {
-                ..3 => (words::label(&content), bytes),
-                _ => (
-                    format!("{} ({} bytes)", words::label(&content), grouped(whole_rows * ROW_BYTES)),
-                    whole_rows * ROW_BYTES,
-                ),
+                ..3 => (name.clone(), bytes),
+                _ => (format!("{name} ({} bytes)", grouped(whole_rows * ROW_BYTES)), whole_rows * ROW_BYTES),
             };
             let cell =
                 Cell { column, bytes, label: label.trim_start().to_owned(), category: Category::of(&content, object) };

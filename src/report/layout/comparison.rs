@@ -1,8 +1,10 @@
 //! Classes on several VMs: each in full, or as a summary.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::detail::{sharing_notes, write_notes};
+use super::parts;
 use super::words::{self, vm_label};
 use crate::report::data::{self, csv_text};
 use crate::report::figures::{self, class_name};
@@ -12,6 +14,7 @@ use crate::report::text::{counted, grouped, paragraph, printable};
 use crate::survey::Object;
 use crate::survey::cache_line::CacheLine;
 use crate::survey::comparison::{Comparison, Row};
+use crate::vm::Release;
 
 const ABSENT: &str = "-";
 
@@ -29,8 +32,14 @@ pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison, line:
         side_by_side(comparison, row).write(out, width)?;
         let mut notes = row.caveats();
         for (object, vm) in row.objects.iter().zip(&comparison.vms) {
-            let sharing = object.zip(line).map(|(object, line)| sharing_notes(object, vm, line)).unwrap_or_default();
-            notes.extend(sharing.iter().map(|note| format!("on {}, {note}", vm_label(vm))));
+            let Some(object) = object else { continue };
+            let sharing = line.map(|line| sharing_notes(object, line)).unwrap_or_default();
+            notes.extend(
+                parts::reasons_not_flat(object)
+                    .iter()
+                    .chain(&sharing)
+                    .map(|note| format!("on {}, {note}", vm_label(vm))),
+            );
         }
         write_notes(out, width, &notes)?;
     }
@@ -51,17 +60,20 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> Table {
     let place = |offset: u64, size: u64| {
         format!("{} {}", grouped(offset), paint(format!("({})", grouped(size)), palette::QUIET))
     };
+    let flat_mark = |is_flat: bool| if is_flat { "flat " } else { "" }.to_owned();
     let footprint = |column: usize| row.objects[column].map(Object::footprint);
 
     add(paint("(header)", palette::HEADER), &|column| footprint(column).map(|footprint| place(0, footprint.header)));
     for each in row.fields() {
         add(words::field_name(&each.field, row.name), &|column| {
-            each.places[column].map(|field| place(field.offset, field.size))
+            each.places[column]
+                .map(|field| flat_mark(field.storage.flat().is_some()) + &place(field.offset, field.size))
         });
     }
     if row.objects.iter().flatten().any(|object| object.as_array().is_some()) {
         add("elements".to_owned(), &|column| {
-            Some(place(row.objects[column]?.as_array()?.1.elements_offset(), footprint(column)?.data))
+            let (_, layout) = row.objects[column]?.as_array()?;
+            Some(flat_mark(layout.is_flat()) + &place(layout.elements_offset(), footprint(column)?.data))
         });
     }
     add(paint("padding", palette::GAP), &|column| footprint(column).map(|footprint| grouped(footprint.padding)));
@@ -74,10 +86,18 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> Table {
     table
 }
 
-/// The head of a column: one VM's words below each other, or a line for each of several VMs.
+/// The head of a column. Releases with the same flags share a line, and the flags stand below it.
 fn head(comparison: &Comparison, columns: &[usize]) -> String {
-    let labels: Vec<String> = columns.iter().map(|&column| vm_label(&comparison.vms[column])).collect();
-    if labels.len() == 1 { labels[0].replace(' ', "\n") } else { labels.join(",\n") }
+    let mut releases_by_flags: BTreeMap<String, Vec<Release>> = BTreeMap::new();
+    for vm in columns.iter().map(|&column| &comparison.vms[column]) {
+        let flags = vm_label(vm).split(' ').skip(1).flat_map(|flag| ["\n", flag]).collect();
+        releases_by_flags.entry(flags).or_default().push(vm.release);
+    }
+    let heads = releases_by_flags.into_iter().map(|(flags, mut releases)| {
+        releases.sort_unstable();
+        releases.iter().map(Release::to_string).collect::<Vec<_>>().join(", ") + &flags
+    });
+    heads.collect::<Vec<_>>().join("\nand ")
 }
 
 pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: usize) -> io::Result<()> {

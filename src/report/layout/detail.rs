@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::byte_map;
+use super::parts::{self, Part};
 use super::words::{self, Category};
-use crate::layout::{Content, Region};
+use crate::layout::Content;
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable, short};
@@ -22,8 +23,7 @@ pub fn write(
 ) -> io::Result<()> {
     paragraph(out, width, "", &vm.describe_layout())?;
     for object in objects {
-        let is_abstract = object.as_class().is_some_and(|class| class.shape().kind == ClassKind::Abstract);
-        let name = paint(printable(object.name()), palette::TITLE) + if is_abstract { " (abstract)" } else { "" };
+        let name = paint(printable(object.name()), palette::TITLE) + kind_of(object);
         writeln!(out)?;
         paragraph(
             out,
@@ -36,7 +36,8 @@ pub fn write(
         writeln!(out)?;
         byte_map::write(out, width, object)?;
         let mut notes = object.caveats();
-        notes.extend(line.map(|line| sharing_notes(object, vm, line)).unwrap_or_default());
+        notes.extend(parts::reasons_not_flat(object));
+        notes.extend(line.map(|line| sharing_notes(object, line)).unwrap_or_default());
         if line.is_some_and(|line| u64::from(vm.alignment) < line.bytes() && object.footprint().size > line.bytes()) {
             notes.push(format!(
                 "the lines drawn are for an object that starts on one; it may start at any multiple of {}",
@@ -46,6 +47,15 @@ pub fn write(
         write_notes(out, width, &notes)?;
     }
     Ok(())
+}
+
+fn kind_of(object: &Object) -> &'static str {
+    match object.as_class().map(|class| (class.shape().kind, class.shape().is_value)) {
+        Some((ClassKind::Abstract, true)) => " (abstract value class)",
+        Some((ClassKind::Abstract, false)) => " (abstract)",
+        Some((_, true)) => " (value class)",
+        _ => "",
+    }
 }
 
 pub(super) fn write_notes(out: &mut dyn Write, width: usize, notes: &[String]) -> io::Result<()> {
@@ -59,37 +69,53 @@ fn table(object: &Object, vm: &Vm, line: Option<CacheLine>) -> Table {
     let mut table =
         Table::new(&[Column::Number("offset"), Column::Number("size"), Column::Text("type"), Column::Text("field")]);
     let mut current_line = 0;
-    for region in object.regions() {
+    for part in parts::of(object) {
+        let region = part.region;
         if let Some(bytes) = line.map(CacheLine::bytes).filter(|bytes| region.offset / bytes > current_line) {
             current_line = region.offset / bytes;
             let boundary = format!("---- cache line {current_line}, from {} ----", current_line * bytes);
             table.row(["------", "----", "", &boundary].map(|cell| paint(cell, palette::QUIET)));
         }
-        let (type_name, description) = describe(&region, object, vm);
+        let (type_name, description) = describe(&part, object, vm);
+        let description = "  ".repeat(part.within.len()) + &description;
         let style = Category::of(&region.content, object).style();
         table.row([grouped(region.offset), grouped(region.size), type_name, paint(description, style)]);
     }
     table
 }
 
-fn describe(region: &Region, object: &Object, vm: &Vm) -> (String, String) {
-    match (&region.content, object.as_array()) {
+fn describe(part: &Part, object: &Object, vm: &Vm) -> (String, String) {
+    match (&part.region.content, object.as_array()) {
         (Content::Field(field), _) => {
-            let traits = [(field.shape.volatile, " (volatile)"), (field.shape.injected, " (injected by the VM)")];
+            let traits = [
+                (field.shape.volatile, " (volatile)"),
+                (field.shape.injected, " (injected by the VM)"),
+                (part.is_opened, " (flat)"),
+            ];
             let traits: String = traits.iter().filter(|(applies, _)| *applies).map(|(_, text)| *text).collect();
-            (short(&field.shape.type_name), words::field_name(field, object.name()) + &traits)
+            let name = match part.within.is_empty() {
+                true => words::field_name(field, object.name()),
+                false => part.path(&printable(&field.shape.name)),
+            };
+            (short(&field.shape.type_name), name + &traits)
         }
-        (Content::Elements, Some((array, _))) => (short(&array.element_type), counted(array.length.into(), "element")),
+        (Content::Elements, Some((array, _))) if !part.within.is_empty() => {
+            (String::new(), format!("({} more like it)", grouped(u64::from(array.length) - 1)))
+        }
+        (Content::Elements, Some((array, layout))) => {
+            let flat = layout.is_flat().then(|| format!(" (flat, {} each)", counted(layout.element_size(), "byte")));
+            (short(&array.element_type), counted(array.length.into(), "element") + &flat.unwrap_or_default())
+        }
         (Content::Mark, _) if vm.compact_headers => (String::new(), "(mark word, with the class)".to_owned()),
         (Content::Gap(gap), _) => (String::new(), format!("({})", words::gap_cause(*gap, vm))),
         (content, _) => (String::new(), format!("({})", words::label(content))),
     }
 }
 
-pub(super) fn sharing_notes(object: &Object, vm: &Vm, line: CacheLine) -> Vec<String> {
-    let (fields, bytes) = (object.fields(), line.bytes());
+pub(super) fn sharing_notes(object: &Object, line: CacheLine) -> Vec<String> {
+    let bytes = line.bytes();
     let mut notes = Vec::new();
-    for pair in line.volatile_neighbours(&fields, vm) {
+    for pair in object.volatile_neighbours(line) {
         let [first, second] = [pair.first, pair.second].map(|field| words::field_name(&field, object.name()));
         notes.push(format!("the volatile fields {first} and {second} share a {bytes}-byte line {}", pair.sharing));
     }

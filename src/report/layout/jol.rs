@@ -45,7 +45,8 @@ pub fn write(mut out: impl Write, vm: &Vm, objects: &[&Object]) -> io::Result<()
             footprint.padding - external,
             footprint.padding
         )?;
-        object.caveats().iter().try_for_each(|caveat| writeln!(out, "# {}", printable(caveat)))?;
+        let notes = [object.caveats(), super::parts::reasons_not_flat(object)].concat();
+        notes.iter().try_for_each(|note| writeln!(out, "# {}", printable(note)))?;
     }
     Ok(())
 }
@@ -69,7 +70,11 @@ fn columns(region: &Region, object: &Object, title: &str) -> [String; 3] {
         }
         Content::Field(field) => {
             let owner = field.owner.rsplit(['.', '$']).next().unwrap_or(field.owner);
-            let value = if field.shape.injected { "(injected)" } else { "N/A" };
+            let value = match field.storage.flat() {
+                Some(_) => "(flat)",
+                None if field.shape.injected => "(injected)",
+                None => "N/A",
+            };
             [field.shape.type_name.replace('$', "."), format!("{owner}.{}", field.shape.name), value.to_owned()]
         }
     }

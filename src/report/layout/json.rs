@@ -213,7 +213,14 @@ struct FieldRowJson<'a> {
     owner: &'a str,
     name: &'a str,
     offsets: Vec<Option<u64>>,
+    /// Only for a field that is flat on some VM.
+    #[serde(skip_serializing_if = "is_never_flat")]
+    flat: Vec<bool>,
     sizes: Vec<Option<u64>>,
+}
+
+fn is_never_flat(flat: &[bool]) -> bool {
+    !flat.contains(&true)
 }
 
 pub fn comparison(out: impl Write, comparison: &Comparison, errors: &[String]) -> io::Result<()> {
@@ -227,6 +234,7 @@ fn row<'a>(row: &Row<'a>) -> RowJson<'a> {
     let fields = row.fields().into_iter().map(|each| FieldRowJson {
         owner: each.field.owner,
         name: &each.field.shape.name,
+        flat: each.places.iter().map(|place| place.is_some_and(|field| field.storage.flat().is_some())).collect(),
         offsets: each.places.iter().map(|place| place.map(|field| field.offset)).collect(),
         sizes: each.places.iter().map(|place| place.map(|field| field.size)).collect(),
     });

@@ -106,8 +106,9 @@ fn columns(bytes: u64) -> usize {
 
 fn caption(panel: &Panel) -> Vec<String> {
     let vms = panel.vms.iter().map(|vm| format!("JDK {vm}"));
-    let caveats = panel.object.caveats().into_iter().map(|caveat| format!("note: {caveat}"));
-    let lines: Vec<String> = vms.chain([words::breakdown(panel.object)]).chain(caveats).collect();
+    let notes = [panel.object.caveats(), super::parts::reasons_not_flat(panel.object)].concat();
+    let notes = notes.into_iter().map(|note| format!("note: {note}"));
+    let lines: Vec<String> = vms.chain([words::breakdown(panel.object)]).chain(notes).collect();
     lines.iter().flat_map(|line| textwrap::wrap(line, columns(ROW_BYTES))).map(String::from).collect()
 }
 

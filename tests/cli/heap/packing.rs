@@ -4,7 +4,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use oopscope::heap::{Dump, DumpError, Duplicates, Inventory, Order, is_dump};
+use oopscope::heap::{Dump, DumpError, Duplicates, Follow, HeapGraph, Inventory, Order, is_dump};
 use oopscope::vm::VmSpec;
 
 use super::assemble::record;
@@ -91,7 +91,8 @@ fn a_dump_is_known_by_its_contents() {
 }
 
 fn saving(dump: &mut Dump, inventory: &Inventory) -> Result<u64, DumpError> {
-    Duplicates::find(dump, inventory, &[], |_| true, Order::Bytes, 1).map(|found| found.saving.bytes)
+    let graph = HeapGraph::read(dump, inventory, &[], Follow::Strong)?;
+    Duplicates::find(dump, &graph, |_| true, Order::Bytes, 1).map(|found| found.saving.bytes)
 }
 
 #[test]

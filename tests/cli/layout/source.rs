@@ -59,7 +59,7 @@ fn a_snippet_may_be_an_argument() {
 fn syntax_errors_name_the_place() {
     layout("class A {\n  int x\n}", &[]).exits(2).says("standard input:2:8: syntax error: ';' is missing");
     layout("class A { int x; int x; }", &[]).exits(2).says(":1:22: field x is declared twice");
-    layout("class A {} class A {}", &[]).exits(2).says("class A is declared twice");
+    layout("class A { class B {} class B {} }", &[]).exits(2).says("is declared twice");
     layout("class A {\n int x;\n", &[]).exits(2).says("syntax error");
     layout("", &[]).exits(2).says("no Java class");
     layout("class A extends ArrayList<String> {}", &[]).exits(2).says("import java.util.ArrayList");
