@@ -50,7 +50,11 @@ fn qualified(catalog: &Catalog, typed: &str) -> Result<Option<Located>, ShapeErr
 
 fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Result<Option<Located>, ShapeError> {
     let wanted = typed.replace('.', "$");
-    let [own, jdk] = catalog.names(Query::Exactly(&wanted))?;
+    let own = catalog.own_names(Query::Exactly(&wanted));
+    let mut jdk = catalog.platform.exported_names(&wanted)?;
+    if own.is_empty() && jdk.is_empty() {
+        jdk = catalog.platform.names(Query::Exactly(&wanted))?;
+    }
     // As in source, the user's own classes come before the JDK's, and its core before the rest.
     let core = jdk.iter().filter(|name| is_core_class(name)).cloned().collect();
     let mut others: Vec<String> = jdk.iter().filter(|name| name.starts_with("java")).cloned().collect();
@@ -71,6 +75,6 @@ fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Resul
 fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
     let simple_name = typed.rsplit('.').next().unwrap_or(typed);
     let is_close = |name: &[u8]| str::from_utf8(name).is_ok_and(|name| suggest::slips(simple_name, name).is_some());
-    let [own, jdk] = catalog.names(Query::Where(&is_close)).ok()?;
+    let (own, jdk) = (catalog.own_names(Query::Where(&is_close)), catalog.platform.names(Query::Where(&is_close)).ok()?);
     suggest::nearest_class(typed, own.into_iter().chain(jdk.into_iter().filter(|name| is_core_class(name))))
 }

@@ -129,9 +129,8 @@ impl<'a> Catalog<'a> {
         self.loader.class_file(name, self.edition)
     }
 
-    /// The binary names of all known classes that match:
-    /// those of the inputs and the class path, and those of the JDK.
-    pub(super) fn names(&self, query: Query) -> Result<[Vec<String>; 2], ShapeError> {
+    /// The binary names of the classes that match, among the inputs and on the class path.
+    pub(super) fn own_names(&self, query: Query) -> Vec<String> {
         let passes = |name: &&str| query.matches(name.as_bytes());
         let read = self.definitions.names().chain(self.class_path_sources.keys().map(String::as_str));
         let listed = self
@@ -143,7 +142,7 @@ impl<'a> Catalog<'a> {
         let mut own: Vec<String> = read.chain(listed).filter(passes).map(|name| name.replace('/', ".")).collect();
         own.sort();
         own.dedup();
-        Ok([own, self.platform.names(query)?])
+        own
     }
 }
 
@@ -163,7 +162,7 @@ impl Compiled for Catalog<'_> {
     }
 
     fn core_class(&self, simple_name: &str) -> Option<String> {
-        let mut names = self.platform.names(Query::Exactly(simple_name)).ok()?;
+        let mut names = self.platform.exported_names(simple_name).ok()?;
         names.retain(|name| {
             is_core_class(name) && self.platform.outline(name).is_some_and(|outline| outline.access == Access::Open)
         });

@@ -174,6 +174,17 @@ impl Platform {
         Ok(names)
     }
 
+    /// The exported classes with this simple name. The built-in shapes know where to look for them,
+    /// which spares a search of all of an installed JDK.
+    pub(super) fn exported_names(&self, simple_name: &str) -> Result<Vec<String>, ShapeError> {
+        let mut names = Vec::new();
+        for name in Builtin::nearest(self.release).names(Query::Exactly(simple_name)) {
+            let is_there = self.builtin_release().is_some() || self.with_class(&name, |_| Ok(()))?.is_some();
+            names.extend(is_there.then_some(name));
+        }
+        Ok(names)
+    }
+
     /// The binary names of the classes that match, sorted.
     pub(super) fn names(&self, query: Query) -> Result<Vec<String>, ShapeError> {
         let passes = |name: &[u8]| query.matches(name);

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 pub use blob::{Blob, Window};
-pub use encoding::Encoding;
+pub use encoding::{Encoding, UnknownEncoding};
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";

@@ -14,4 +14,4 @@ pub use pattern::ClassPattern;
 #[cfg(feature = "classes")]
 pub use crate::classes::{Catalog, Cause, ClassFileError, Jdk, Limit, LoadOptions, Loader, Place, Request, ShapeError};
 #[cfg(feature = "classes")]
-pub use crate::input::Encoding;
+pub use crate::input::{Encoding, UnknownEncoding};

@@ -137,7 +137,7 @@ fn a_named_vm_that_contradicts_the_input_is_reported() {
     oopscope(&["decode", "--jdk", "8", "-XX:-UseBiasedLocking", BIASED]).exits(2).says("no biased locking");
     oopscope(&["decode", "--jdk", "17", "0x000003fd6318d801"]).exits(2).says("fits JDK 24-28");
     oopscope(&["decode", "--bits", "32", BIASED]).exits(2).says("no class pointer");
-    oopscope(&["decode", "0x0000000000000081"]).exits(2).says("not a mark word that HotSpot writes");
+    oopscope(&["decode", "0x0000000000000085"]).exits(2).says("not a mark word that HotSpot writes");
     paste("new-no-annotation", &["-XX:+UseCompactObjectHeaders"]).exits(2).says("class row");
     paste("old-hashed", &["--jdk", "8", "-XX:-UseCompressedOops"]).exits(0).says("class word of 4 bytes");
     paste("new-version-line", &["--jdk", "17"]).exits(0).says("line 1 names JDK 25");

@@ -42,7 +42,7 @@ fn every_recorded_trace_is_reproduced() {
             agreed += 1;
         }
     }
-    assert_eq!(agreed, 15 * 47 + 2);
+    assert_eq!(agreed, 15 * 48 + 2);
 }
 
 #[test]

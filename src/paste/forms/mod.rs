@@ -27,6 +27,7 @@ mod words;
 use unpadded::Unpadded;
 
 use super::findings::Findings;
+use super::sighting::{Sighting, Source};
 use super::text::{Cursor, Gap, Token, walk};
 
 static OPENERS: Openers = Openers::new(&[
@@ -97,7 +98,9 @@ pub(super) fn scan(found: &mut Findings) {
     forms.debugger.finish(found);
     forms.hex_dump.finish(found);
     forms.unpadded.finish(found);
-    found.is_all_numbers = is_all_numbers;
+    // JOL's annotations are words that the walk has stepped over.
+    let is_annotated = |header: &Sighting| matches!(header.source, Source::Jol { annotation: Some(_), .. });
+    found.is_all_numbers = is_all_numbers && !found.sightings.iter().any(is_annotated);
     forms.words.finish(found);
 }
 

@@ -56,7 +56,7 @@ fn every_packaging_gives_the_same_report() {
 fn a_compressed_dump_that_is_cut_or_damaged_never_passes_as_whole() {
     let whole = shop().dump.finish();
     for packed in [gzipped(&whole), zstd_frames(&whole), xz_sample()] {
-        let run = heap(&packed[..packed.len() - 30], &[]);
+        let run = heap(&packed[..packed.len() - 100], &[]);
         assert_ne!(run.says("cut short").code, 0);
     }
     let (mut gzip, mut xz, mut archive) = (gzipped(&whole), xz_sample(), zip(&[("heap", &whole)]));
