@@ -14,8 +14,8 @@ use super::memory::Memory;
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The wait for a pause to end grows from the first to the second, since most pauses are short.
 const NAPS: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis(10)];
-/// How often a torn read is tried.
-const MAX_TRIES: u32 = 40;
+/// How often a torn read is tried. Of a lock that is taken in a tight loop, three reads in four are torn.
+const MAX_TRIES: u32 = 160;
 const MAX_LONG_TRIES: u32 = 8;
 
 #[derive(Default)]

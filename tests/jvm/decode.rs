@@ -24,6 +24,10 @@ const VMS: &[(&str, &str, &str)] = &[
     ("25", "-XX:LockingMode=1", ""),
     ("25", "-XX:+UnlockDiagnosticVMOptions -XX:+UseObjectMonitorTable", "lightweight table"),
     ("25", "-XX:+UseCompactObjectHeaders", "lightweight table"),
+    ("26", "", "lightweight"),
+    ("27", "", "lightweight table"),
+    ("27", "-XX:-UseCompactObjectHeaders", "lightweight table"),
+    ("28", "", "lightweight table"),
 ];
 
 /// Interpreted, so that no lock is elided; and with room for objects to grow old in the young generation.

@@ -3,5 +3,7 @@
 
 mod cores;
 mod moving;
+mod reach;
 mod resting;
+mod stuck;
 mod target;

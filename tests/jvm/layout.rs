@@ -18,7 +18,7 @@ const COMPACT: &str = "-XX:+UseCompactObjectHeaders";
 const SAMPLES: &str = "fixtures/layout/Samples.java";
 
 /// Each JDK, with the flags that it is tried under besides its defaults.
-const MODES: [(&str, &[&str]); 11] = [
+const MODES: [(&str, &[&str]); 14] = [
     (
         "8",
         &[
@@ -37,6 +37,9 @@ const MODES: [(&str, &[&str]); 11] = [
     ("23", &[WIDE]),
     ("24", &[COMPACT]),
     ("25", &[WIDE, COMPACT, "-XX:+UseCompactObjectHeaders -XX:-UseCompressedOops -XX:ObjectAlignmentInBytes=16"]),
+    ("26", &[COMPACT]),
+    ("27", &[WIDE, "-XX:-UseCompactObjectHeaders"]),
+    ("28", &["-XX:-UseCompactObjectHeaders -XX:-UseCompressedOops"]),
 ];
 
 #[test]
@@ -68,6 +71,33 @@ fn random_hierarchies_are_exact_from_source_and_from_class_files() {
                 &format!("seed {seed} {flags}"),
             );
         }
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn value_classes_are_exact_from_the_jdk_from_source_and_from_class_files() {
+    let (probe, folder) = (Probe::new("28"), Folder::new());
+    let (source, classes) = (folder.write("V.java", random::values(1, 600)).path("V.java"), folder.path("classes"));
+    probe.compile_with(&["--enable-preview", "--source", "28"], &source, &classes);
+    for header in ["", "-XX:-UseCompactObjectHeaders"] {
+        for references in ["", WIDE] {
+            let flags = format!("--enable-preview {header} {references}");
+            probe.assert_exact("jdk", &["--module", "java.base"], &flags);
+            probe.assert_exact(&classes, &[&source], &flags);
+            probe.assert_exact(&classes, &[&classes], &flags);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn a_shared_superclass_keeps_the_padding_that_it_was_archived_with() {
+    let (probe, folder) = (Probe::new("17"), Folder::new());
+    let source = folder.write("Worker.java", "class Worker extends Thread { int id; }").path("Worker.java");
+    probe.compile(&source, &folder.path("classes"));
+    for sharing in ["-Xshare:auto", "-Xshare:off"] {
+        probe.assert_exact(&folder.path("classes"), &[&source], &format!("-XX:ContendedPaddingWidth=64 {sharing}"));
     }
 }
 
@@ -169,15 +199,16 @@ fn the_local_jdk_is_found_and_used_only_for_its_own_release() {
     let layout = |variable: &str, path: &str, args: &[&str]| {
         run(command().env(variable, jdk("11").join(path)).arg("layout").args(args), b"")
     };
-    layout("JAVA_HOME", "", &["java.sql.Timestamp"]).exits(0).prints("JDK 11");
     layout("PATH", "bin", &["Timestamp"]).exits(0).prints("java.security.Timestamp").says("java.sql.Timestamp");
-    layout("JAVA_HOME", "", &["java.sql.Timestamp", "--jdk", "17"]).exits(2).says("--java-home");
+    let internal = "sun.nio.ch.FileChannelImpl";
+    layout("JAVA_HOME", "", &[internal]).exits(0).prints("JDK 11");
+    layout("JAVA_HOME", "", &[internal, "--jdk", "17"]).exits(2).says("--java-home");
 }
 
 #[test]
 #[ignore = "needs real JDKs"]
 fn compressed_oops_end_at_the_heap_size_where_the_jvm_ends_them() {
-    for name in ["8", "11", "17", "21", "24", "25"] {
+    for name in ["8", "11", "17", "21", "24", "25", "27"] {
         for collector in ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseG1GC -XX:G1HeapRegionSize=8m"] {
             for megabytes in [32256, 32257, 32736, 32737, 32766, 32767] {
                 let flags = format!("{collector} -Xms32m -Xmx{megabytes}m");
@@ -208,7 +239,7 @@ fn a_flag_is_rejected_where_the_jvm_rejects_it() {
         "ContendedPaddingWidth=12",
         "+UseConcMarkSweepGC",
     ];
-    for name in ["8", "11", "17", "17-i386", "20", "21", "23", "24", "25"] {
+    for name in ["8", "11", "17", "17-i386", "20", "21", "23", "24", "25", "26", "27", "28"] {
         for flag in flags.map(|flag| format!("-XX:{flag}")) {
             let real = run(
                 Command::new(jdk(name).join("bin/java")).args(["-XX:+UnlockExperimentalVMOptions", &flag, "-version"]),

@@ -68,6 +68,7 @@ impl Zgc {
         let globals = Address(jvm.global(&name("ZGlobalsForVMStructs::_instance_p"))?);
         let global = |member| jvm.follow(globals, &name(&format!("ZGlobalsForVMStructs::{member}")));
         let offset_mask = jvm.memory.number(global("_ZAddressOffsetMask")?, WORD)?;
+        let granule_shift = jvm.tables.constant(&name("ZGranuleSizeShift"))? as u32;
         let heap = manager + offset("ZCollectedHeap::_heap")?;
         let page_table = heap + offset("ZHeap::_page_table")?;
 
@@ -77,13 +78,15 @@ impl Zgc {
             // The third of the heap's three mappings is the one that is in use between collections.
             (offset_mask.wrapping_add(1) << 2, global("_ZAddressWeakBadMask")?, Forwardings::Single(table))
         } else {
-            (offset_mask.wrapping_add(1), global("_ZPointerLoadGoodMask")?, find_generations(jvm, heap, page_table)?)
+            let size = offset_mask.wrapping_add(1);
+            let generations = find_generations(jvm, heap, page_table, size.wrapping_shr(granule_shift))?;
+            (size, global("_ZPointerLoadGoodMask")?, generations)
         };
         Ok(Some(Self {
             prefix,
             base: Address(base),
             offset_mask,
-            granule_shift: jvm.tables.constant(&name("ZGranuleSizeShift"))? as u32,
+            granule_shift,
             pages: jvm.follow(page_table + offset("ZPageTable::_map")?, &name("ZGranuleMapForPageTable::_map"))?,
             colours,
             forwardings,
@@ -226,13 +229,14 @@ pub(super) fn colour_of_thread(thread: &Snapshot) -> Option<u64> {
 
 /// The generations are not exported either. Each lies in the heap's own structure, and starts with
 /// its number, pointers to the page allocator and the page table, and its table of forwardings,
-/// which is as long as the page table.
-fn find_generations(jvm: &Jvm, heap: Address, page_table: Address) -> Result<Forwardings> {
+/// which starts with its length: the heap's `granules`, or from JDK 25 fewer.
+fn find_generations(jvm: &Jvm, heap: Address, page_table: Address, granules: u64) -> Result<Forwardings> {
     let allocator = heap + jvm.tables.offset("ZHeap::_page_allocator")?;
-    let signature = [allocator.0, page_table.0, jvm.memory.number(page_table, WORD)?];
+    let signature = [allocator.0, page_table.0];
     let words = jvm.record(heap, "ZHeap")?.bytes.words();
     let table = |number: u8| {
-        let generation = words.windows(5).find(|words| words[0] as u8 == number && words[1..4] == signature);
+        let fits = |words: &&[u64]| words[1..3] == signature && (1..=granules).contains(&words[3]);
+        let generation = words.windows(5).filter(fits).find(|words| words[0] as u8 == number);
         generation.map(|words| Address(words[4])).ok_or_else(|| ProcessError::NotExported("ZGeneration".to_owned()))
     };
     Ok(Forwardings::Generational { young: table(0)?, old: table(1)? })

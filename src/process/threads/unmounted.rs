@@ -93,7 +93,11 @@ impl Jvm {
 
     /// The objects that an unmounted thread holds with lightweight locks. They come before its frames.
     pub(crate) fn frozen_lock_stack(&self, thread: &Object) -> Result<Vec<Address>> {
-        let Some(chunk) = self.object_along(thread, &["cont", "tail"])? else { return Ok(Vec::new()) };
+        // `Thread` has a field of this name too, which is set only on a carrier.
+        let field = thread.class.own_fields().find(|field| field.shape.name == "cont");
+        let continuation = field.map(|field| self.field(thread, field)).transpose()?.flatten();
+        let chunk = continuation.map(|it| self.object_in(&it, "tail")).transpose()?.flatten();
+        let Some(chunk) = chunk else { return Ok(Vec::new()) };
         let Form::Instance { size } = chunk.class.form else { return Ok(Vec::new()) };
         let number = |name| self.number_in(&chunk, name).map(Option::unwrap_or_default);
         let start = chunk.address + size;

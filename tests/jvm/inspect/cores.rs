@@ -25,8 +25,7 @@ impl Core {
             std::fs::write(format!("/proc/{}/coredump_filter", target.pid), filter).unwrap();
         }
         let folder = tempfile::tempdir().unwrap();
-        output_of(Command::new("gcore").arg("-o").arg(folder.path().join("core")).arg(&target.pid));
-        Self { path: folder.path().join(format!("core.{}", target.pid)), _folder: folder, expected }
+        Self { path: target.core(folder.path()), _folder: folder, expected }
     }
 
     fn inspect(&self, args: &[&str]) -> Run {
@@ -42,7 +41,7 @@ impl Core {
 #[test]
 #[ignore = "needs real JDKs"]
 fn a_core_reads_as_its_process_did() {
-    for vm in ["8", "11", "17", "21", "25 -XX:+UseCompactObjectHeaders"] {
+    for vm in ["8", "11", "17", "21", "25 -XX:+UseCompactObjectHeaders", "27"] {
         let core = Core::of(Target::start(vm, "Parked"), None);
         core.has_the_locks(&[]);
         assert_eq!(headers(core.inspect(&["--monitors"]))[0]["holder"], "owner");

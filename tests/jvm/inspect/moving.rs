@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::target::{Target, cut_to};
+use super::target::{CONCURRENT, Target, cut_to};
 use crate::support::command;
 
 /// A running `inspect --watch`, which ends when its JVM does.
@@ -88,6 +88,23 @@ fn a_thousand_reads_of_a_busy_jvm_give_no_wrong_hash_or_holder() {
                 let is_right = |name: &str| holders.contains(&name) || name.starts_with('#');
                 assert!(header["holder"].as_str().is_none_or(is_right), "{vm}: {header}");
             }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn a_thousand_reads_while_objects_move_give_no_wrong_hash_and_no_false_deadlock() {
+    let objects = ["items[0]", "items[1]", "items[2]", "items[3]", "held"].map(|it| format!("Churn#HOLDER.{it}"));
+    let objects = objects.each_ref().map(String::as_str).repeat(10);
+    for vm in CONCURRENT {
+        let target = Target::start(&format!("{vm} -Xmx128m"), "Churn");
+        for _ in 0..20 {
+            for (place, header) in target.headers(&objects).iter().enumerate() {
+                let holder = (place % 5 == 4).then_some("sleeper");
+                assert_eq!(json!([header["hash"], header["holder"]]), json!([target.printed[place % 5], holder]), "{vm}");
+            }
+            assert_eq!(target.json(&["--locks"])["deadlocks"], json!([]), "{vm}");
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::target::Target;
+use super::stuck::settled_deadlocks;
+use super::target::{CONCURRENT, Target};
 use crate::support::oopscope;
 
 pub const LOCKS: [&str; 6] =
@@ -80,16 +81,22 @@ fn check_all(vms: &[&str], uncontended: &str) {
 #[test]
 #[ignore = "needs real JDKs"]
 fn every_release() {
-    check_all(&["8", "11", "17", "21", "22", "23", "24", "25"], "thin");
+    check_all(&["8", "11", "17", "21", "22", "23", "24", "25", "26", "27", "28"], "thin");
 }
 
 #[test]
 #[ignore = "needs real JDKs"]
 fn every_collector() {
     let collectors = ["Serial", "Parallel", "G1"];
-    let vms = ["8", "11", "17", "21", "25"].map(|release| collectors.map(|name| format!("{release} -XX:+Use{name}GC")));
+    let vms = ["8", "11", "17", "21", "25", "27"].map(|release| collectors.map(|name| format!("{release} -XX:+Use{name}GC")));
     check_all(&vms.as_flattened().iter().map(String::as_str).collect::<Vec<_>>(), "thin");
     check_all(&["8 -XX:+UseConcMarkSweepGC", "17 -XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC"], "thin");
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn the_concurrent_collectors() {
+    check_all(&CONCURRENT, "thin");
 }
 
 #[test]
@@ -105,6 +112,7 @@ fn every_kind_of_header() {
         "17 -XX:ObjectAlignmentInBytes=32 -XX:HeapBaseMinAddress=200g",
         "21 -Xshare:on",
         "21 -Xshare:off",
+        "27 -XX:-UseCompactObjectHeaders",
     ];
     check_all(&vms, "thin");
 }
@@ -148,28 +156,43 @@ fn a_bias_is_named_with_its_thread() {
 
 #[test]
 #[ignore = "needs real JDKs"]
-fn virtual_threads_are_named_while_mounted_and_counted_otherwise() {
+fn virtual_threads_are_named_mounted_or_not() {
     let objects = ["Virtual#MOUNTED", "Virtual#ASLEEP", "Virtual#CONTENDED", "Virtual#WAITED_ON"];
     let start = |vm| Target::start(&format!("{vm} -Djdk.virtualThreadScheduler.parallelism=8"), "Virtual");
-    for vm in ["21", "23", "25 -XX:LockingMode=1"] {
-        let pinned = json!([
-            {"holder": "spinner"},
-            {"holder": "sleeper"},
-            {"holder": "owner", "blocked": ["rival"], "unnamed_blocked": 0},
-            {"held": false, "waiting": ["waiter"], "unnamed_waiting": 0},
-        ]);
-        start(vm).settles(&objects, &pinned);
+    let expected = json!([
+        {"holder": "spinner"},
+        {"holder": "sleeper"},
+        {"holder": "owner", "blocked": ["platform", "rival"], "unnamed_blocked": 0},
+        {"held": false, "waiting": ["waiter"], "unnamed_waiting": 0},
+    ]);
+    let pinned = ["21", "23", "25 -XX:LockingMode=1"];
+    let unmounted = ["24", "25", "25 -XX:+UseZGC", "27", "27 -XX:+UseShenandoahGC", "28 -XX:-UseCompressedOops"];
+    for vm in pinned.into_iter().chain(unmounted) {
+        println!("{vm}");
+        let mut target = start(vm);
+        // A collection changes how the frames of an unmounted thread are kept.
+        for _ in 0..2 {
+            target.settles(&objects, &expected);
+            assert_eq!(settled_deadlocks(&target, 1), [["task 1", "task 2"]]);
+            target.tell("gc");
+        }
     }
-    for vm in ["24", "25", "25 -XX:+UseCompactObjectHeaders"] {
-        let target = start(vm);
-        let unmounted = json!([
-            {"holder": "spinner"},
-            {"held": true, "holder": null},
-            {"holder": format!("#{}", target.printed[0]), "blocked": [], "unnamed_blocked": 1},
-            {"held": false, "waiting": [], "unnamed_waiting": 1},
-        ]);
-        target.settles(&objects, &unmounted);
-    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn flat_fields_and_arrays_show_their_values() {
+    let target = Target::start("28 --enable-preview", "Values");
+    let [line, numbers] = &target.headers(&["Values#LINE", "Values#NUMBERS"])[..] else { panic!() };
+    let fields = line["fields"].as_array().unwrap();
+    let value = |name: &str| &fields.iter().find(|field| field["name"] == name).unwrap()["value"];
+    assert_eq!(value("from"), &json!({"class": "Values$Point", "fields": {"x": 3, "y": -4}}));
+    assert_eq!((value("to"), &value("count")["fields"]), (&Value::Null, &json!({"value": 5})));
+    assert_eq!(value("tag")["fields"]["text"]["text"], "tag");
+
+    let elements = numbers["elements"].as_array().unwrap().iter().map(|it| it["fields"]["value"].as_i64());
+    assert_eq!(elements.collect::<Vec<_>>(), [Some(1), None, Some(-3)]);
+    assert_eq!(numbers["flat_array"], true);
 }
 
 #[test]
@@ -210,12 +233,8 @@ fn a_class_in_two_loaders_must_be_chosen() {
 #[test]
 #[ignore = "needs real JDKs"]
 fn what_is_not_read_is_refused_by_name() {
-    for (vm, name) in [("17 -XX:+UseZGC", "ZGC"), ("25 -XX:+UseZGC", "ZGC"), ("21 -XX:+UseShenandoahGC", "Shenandoah")]
-    {
-        let target = Target::start(vm, "Stepped");
-        target.inspect(&[]).exits(0).prints(name);
-        target.inspect(&["Stepped#lock"]).exits(2).says(name);
-        target.inspect(&["--monitors"]).exits(2).says(name);
-    }
+    let early = Target::start("11 -XX:+UnlockExperimentalVMOptions -XX:+UseZGC -Xmx256m", "Stepped");
+    early.inspect(&[]).exits(0).prints("ZGC");
+    early.inspect(&["Stepped#lock"]).exits(2).says("ZGC");
     Target::start("17-i386", "Stepped").inspect(&[]).exits(2).says("32-bit");
 }

@@ -10,6 +10,19 @@ use serde_json::Value;
 
 use crate::support::{Run, jdk, oopscope, output_of, repo};
 
+/// Each form of the collectors that move objects while the program runs.
+pub const CONCURRENT: [&str; 9] = [
+    "17 -XX:+UseZGC",
+    "21 -XX:+UseZGC",
+    "21 -XX:+UseZGC -XX:+ZGenerational",
+    "25 -XX:+UseZGC",
+    "27 -XX:+UseZGC",
+    "17 -XX:+UseShenandoahGC",
+    "21 -XX:+UseShenandoahGC",
+    "25 -XX:+UseShenandoahGC",
+    "27 -XX:+UseShenandoahGC",
+];
+
 /// These keep a core file small.
 const SMALL: [&str; 5] =
     ["-Xmx32m", "-Xss512k", "-XX:CompressedClassSpaceSize=16m", "-XX:ReservedCodeCacheSize=16m", "-XX:-PrintWarnings"];
@@ -19,10 +32,15 @@ fn classes() -> &'static Path {
     CLASSES.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("inspect");
         std::fs::create_dir_all(&folder).unwrap();
-        for (release, programs) in [("8", &["Scene", "Parked", "Stepped", "Busy"][..]), ("21", &["Virtual"])] {
+        let programs: [(&str, &[&str], &[&str]); 3] = [
+            ("8", &[], &["Scene", "Parked", "Stepped", "Busy", "Stuck", "Churn", "Crowd", "Reaching"]),
+            ("21", &[], &["Virtual"]),
+            ("28", &["--enable-preview", "--release", "28"], &["Values"]),
+        ];
+        for (release, options, programs) in programs {
             let sources = programs.iter().map(|name| repo(&format!("fixtures/inspect/{name}.java")));
             let mut javac = Command::new(jdk(release).join("bin/javac"));
-            output_of(javac.arg("-cp").arg(&folder).arg("-d").arg(&folder).args(sources));
+            output_of(javac.args(options).arg("-cp").arg(&folder).arg("-d").arg(&folder).args(sources));
         }
         folder
     })
@@ -72,6 +90,21 @@ impl Target {
 
     pub fn inspect(&self, args: &[&str]) -> Run {
         oopscope(&[&["inspect", "--pid", &self.pid], args].concat())
+    }
+
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        self.inspect(&[args, &["--format", "json"]].concat()).exits(0).json()
+    }
+
+    pub fn signal(&self, name: &str) {
+        output_of(Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.pid]));
+    }
+
+    /// Writes a core into `folder`.
+    pub fn core(&self, folder: &Path) -> PathBuf {
+        output_of(Command::new("gcore").arg("-o").arg(folder.join("core")).arg(&self.pid));
+        folder.join(format!("core.{}", self.pid))
     }
 
     #[track_caller]

@@ -37,9 +37,13 @@ impl Probe {
 
     /// Compiles `source` with this JDK's own javac into `classes`.
     pub fn compile(&self, source: &str, classes: &str) {
+        self.compile_with(&[], source, classes);
+    }
+
+    pub fn compile_with(&self, options: &[&str], source: &str, classes: &str) {
         std::fs::create_dir_all(classes).unwrap();
         let exports = (!self.is_8).then_some("--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED");
-        output_of(Command::new(self.home.join("bin/javac")).args(exports).args([
+        output_of(Command::new(self.home.join("bin/javac")).args(exports).args(options).args([
             "-nowarn",
             "-encoding",
             "UTF-8",
@@ -58,7 +62,7 @@ impl Probe {
     }
 
     pub fn ours(&self, inputs: &[&str], flags: &str) -> Layouts {
-        let vm = ["--java-home", self.home.to_str().unwrap(), "--format", "json"];
+        let vm = ["--java-home", self.home.to_str().unwrap(), "--format", "json", "-Xshare:off"];
         let args: Vec<&str> =
             ["layout"].iter().chain(inputs).chain(&vm).copied().chain(flags.split_whitespace()).collect();
         layouts::of_json(&oopscope(&args).exits(0).json())

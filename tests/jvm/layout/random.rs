@@ -57,3 +57,31 @@ pub fn classes(seed: u64, count: usize, contended: &str) -> String {
     }
     source
 }
+
+/// Value classes and records that hold each other, and ordinary classes that hold them.
+pub fn values(seed: u64, count: usize) -> String {
+    const BOXES: [&str; 6] = ["Integer", "Long", "Byte", "Character", "java.time.LocalDate", "java.util.OptionalInt"];
+    let (mut dice, mut source) = (Dice(seed), String::new());
+    for class in 0..count {
+        let mut fields = Vec::new();
+        for field in 0..dice.pick(&[0, 1, 1, 1, 2, 2, 3, 5]) {
+            let type_name = match dice.below(10) {
+                ..4 if class > 0 => format!("V{}", dice.below(class)),
+                4 | 5 => dice.pick(&BOXES).to_owned(),
+                _ => dice.pick(&TYPES).to_owned(),
+            };
+            fields.push(format!("{type_name} f{field}"));
+        }
+        let parameters = fields.join(", ");
+        let declared: String = fields.iter().map(|field| format!("{field}; ")).collect();
+        let assigned: String = (0..fields.len()).map(|field| format!("this.f{field} = f{field}; ")).collect();
+        let declaration = match dice.below(6) {
+            0 => format!("record V{class}({parameters}) {{}}"),
+            1 => format!("class V{class} {{ {declared}}}"),
+            2 => format!("value class V{class} {{ {declared}V{class}({parameters}) {{ {assigned}}} }}"),
+            _ => format!("value record V{class}({parameters}) {{}}"),
+        };
+        writeln!(source, "{declaration}").unwrap();
+    }
+    source
+}
