@@ -75,6 +75,7 @@ fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Resul
 fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
     let simple_name = typed.rsplit('.').next().unwrap_or(typed);
     let is_close = |name: &[u8]| str::from_utf8(name).is_ok_and(|name| suggest::slips(simple_name, name).is_some());
-    let (own, jdk) = (catalog.own_names(Query::Where(&is_close)), catalog.platform.names(Query::Where(&is_close)).ok()?);
+    let (own, jdk) =
+        (catalog.own_names(Query::Where(&is_close)), catalog.platform.names(Query::Where(&is_close)).ok()?);
     suggest::nearest_class(typed, own.into_iter().chain(jdk.into_iter().filter(|name| is_core_class(name))))
 }

@@ -1,6 +1,6 @@
 //! The classes of one job as one release sees them: those asked for, and those they extend.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::ShapeError;
 use super::archive::Inflater;
 use super::definitions::Definitions;
+use super::generics::Generics;
 use super::loader::Loader;
 use super::outline::{Access, Outline};
 use super::platform::{Platform, is_core_class};
@@ -45,6 +46,7 @@ pub struct Catalog<'a> {
     pub(crate) edition: Edition,
     pub(super) definitions: Definitions,
     pub(super) class_path_sources: HashMap<String, Arc<ClassShape>>,
+    pub(super) generics_of_sources: OnceCell<HashMap<String, Generics>>,
     elsewhere: RefCell<HashMap<String, Option<Arc<ClassShape>>>>,
     pub(crate) subjects: Vec<Subject>,
     pub(crate) problems: Vec<ShapeError>,
@@ -63,6 +65,7 @@ impl<'a> Catalog<'a> {
             edition,
             definitions: Definitions::new(loader.inputs.len()),
             class_path_sources: HashMap::default(),
+            generics_of_sources: OnceCell::new(),
             elsewhere: RefCell::default(),
             subjects: Vec::new(),
             problems: Vec::new(),

@@ -1,9 +1,5 @@
 //! The type arguments that erasure takes out of a shape. No layout needs them, so they are read on demand.
 
-use std::cell::OnceCell;
-
-use foldhash::HashMap;
-
 use super::archive::Inflater;
 use super::source::{self, Types};
 use super::{Catalog, ShapeError};
@@ -40,27 +36,13 @@ pub(crate) struct Generics {
     pub(crate) fields: Vec<(String, GenericType)>,
 }
 
-/// Reads the generics of a catalog's inputs and class path. The JDK's classes show none.
-pub(crate) struct GenericsReader<'a> {
-    catalog: &'a Catalog<'a>,
-    of_sources: OnceCell<HashMap<String, Generics>>,
-}
-
-impl<'a> GenericsReader<'a> {
-    pub(crate) fn new(catalog: &'a Catalog<'a>) -> Self {
-        Self { catalog, of_sources: OnceCell::new() }
-    }
-
-    pub(crate) fn read(&self, class: &str) -> Result<Generics, ShapeError> {
-        match self.catalog.class_file(class) {
-            Some(stored) => stored.read(&mut Inflater::default(), |file| file.generics()),
-            None => Ok(self.of_sources().get(class).cloned().unwrap_or_default()),
+impl Catalog<'_> {
+    /// Those of a class of the inputs or the class path. The JDK's classes show none.
+    pub(crate) fn generics(&self, class: &str) -> Result<Generics, ShapeError> {
+        if let Some(stored) = self.class_file(class) {
+            return stored.read(&mut Inflater::default(), |file| file.generics());
         }
-    }
-
-    fn of_sources(&self) -> &HashMap<String, Generics> {
-        let catalog = self.catalog;
-        self.of_sources
-            .get_or_init(|| source::generics_of(Types::new(&catalog.source_texts(), catalog, catalog.edition)))
+        let read = || source::generics_of(Types::new(&self.source_texts(), self, self.edition));
+        Ok(self.generics_of_sources.get_or_init(read).get(class).cloned().unwrap_or_default())
     }
 }

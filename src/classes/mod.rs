@@ -37,7 +37,7 @@ pub use class_file::ClassFileError;
 pub(crate) use container::Container;
 pub(crate) use entry::Entry;
 pub use error::{Cause, Limit, Place, ShapeError};
-pub(crate) use generics::{GenericType, Generics, GenericsReader};
+pub(crate) use generics::{GenericType, Generics};
 pub use jdk::Jdk;
 pub use loader::{LoadOptions, Loader};
 pub use request::Request;

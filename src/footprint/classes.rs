@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::error::Cause;
 use super::rules::{self, Rule};
-use crate::classes::{Catalog, Generics, GenericsReader};
+use crate::classes::{Catalog, Generics};
 use crate::layout::{ArrayLayout, ClassLayout, Hierarchy};
 use crate::shape::{ClassKind, FieldShape, ValueKind};
 use crate::survey::InCatalog;
@@ -44,7 +44,6 @@ pub(super) struct Classes<'a> {
     pub(super) catalog: &'a Catalog<'a>,
     pub(super) vm: &'a Vm,
     hierarchy: Hierarchy<InCatalog<'a>>,
-    reader: GenericsReader<'a>,
     known: HashMap<String, Class>,
     generics: HashMap<String, Rc<Generics>>,
     short_names: HashMap<String, String>,
@@ -56,7 +55,6 @@ impl<'a> Classes<'a> {
             catalog,
             vm,
             hierarchy: Hierarchy::new(InCatalog(catalog), vm),
-            reader: GenericsReader::new(catalog),
             known: HashMap::default(),
             generics: HashMap::default(),
             short_names: HashMap::default(),
@@ -115,7 +113,7 @@ impl<'a> Classes<'a> {
         if let Some(generics) = self.generics.get(name) {
             return Ok(Rc::clone(generics));
         }
-        let generics = Rc::new(self.reader.read(name).map_err(Cause::Unreadable)?);
+        let generics = Rc::new(self.catalog.generics(name).map_err(Cause::Unreadable)?);
         self.generics.insert(name.to_owned(), Rc::clone(&generics));
         Ok(generics)
     }

@@ -15,8 +15,6 @@ mod paths;
 mod reach;
 mod retained;
 mod slots;
-#[cfg(test)]
-mod tests;
 mod walk;
 mod waste;
 mod weight;

@@ -17,6 +17,8 @@ const ENTRY_DIVISOR: u64 = 100;
 /// An object is folded into its dominator if it retains all but this part of what that retains.
 const FOLD_DIVISOR: u64 = 100;
 const MAX_DEPTH: usize = 6;
+/// More entries than this under one object would push its siblings off the screen.
+const MAX_CHILDREN: usize = 5;
 /// How many classes are named of what has no entry.
 const CLASSES_NAMED: usize = 5;
 /// The group of a flat value, which belongs to no row.
@@ -214,6 +216,8 @@ impl Scale<'_> {
                 }
             }
         }
+        large.sort_unstable_by_key(|&child| self.rank(child));
+        large.truncate(MAX_CHILDREN);
         let (node, children) = (self.tree.node(position), self.entries(large, depth + 1));
         Outline { node, chain_end, children, ..Outline::of(position) }
     }
@@ -268,7 +272,8 @@ impl Naming<'_> {
             Some(Source::Other(cause)) if name.is_address() => Some(cause.words()),
             _ => None,
         };
-        let contents = self.contents(entry);
+        let mut contents = self.contents(entry);
+        contents.dominators.iter_mut().filter(|inner| inner.root == root).for_each(|inner| inner.root = None);
         Dominator { name, address: graph.address(node), class, root, retained: contents.total(), chain_end, contents }
     }
 }

@@ -44,10 +44,10 @@ impl Fillers {
         let layout = ArrayLayout::new(ValueKind::Int, vm);
         let size = |array: &Array| layout.size(array.length);
         // An empty one is far more often the lock of a class that is archived and not loaded.
-        let could_be_filler = |array: &Array| {
-            array.length > 0
-                && size(array) == layout.elements_offset() + layout.element_size() * u64::from(array.length)
-        };
+        // The VM works out a filler's length as if its elements started at a multiple of 8.
+        let header = layout.elements_offset().next_multiple_of(8);
+        let could_be_filler =
+            |array: &Array| array.length > 0 && size(array) == header + layout.element_size() * u64::from(array.length);
         let hides_frames = !vm.release.dumps_virtual_thread_frames() && !census.tally.stack_sizes.is_empty();
         let has_no_other_cause = census.has_all_references() && !census.has_garbage() && !hides_frames;
         let ends_a_region = |array: &Array| array.id.wrapping_add(size(array)).is_multiple_of(SMALLEST_REGION);

@@ -9,7 +9,8 @@ use super::class_table::ClassTable;
 use super::shapes::Shapes;
 use super::tally::Bucket;
 use crate::hprof::{Array, ClassDump, Elements, Id};
-use crate::layout::{ArrayLayout, ClassLayout, Footprint, Hierarchy, mirror_footprint};
+use crate::layout::{ArrayLayout, ClassLayout, Footprint, Hierarchy, injected_statics, mirror_footprint};
+use crate::shape::ValueKind;
 use crate::vm::Vm;
 
 /// The bytes of some objects, and what they are spent on.
@@ -139,7 +140,10 @@ impl<'a> Sizes<'a> {
     pub(super) fn mirror(&self, class: &ClassDump, table: &ClassTable) -> Option<Bytes> {
         let real =
             class.statics.iter().filter(|known| !self.shapes.release.invents_static(table.symbol(known.field.name)));
-        Some(mirror_footprint(self.layout(self.shapes.class_class?)?, real.map(|known| known.field.kind)).into())
+        let shape = self.shapes.place(class.id).map(|place| &self.shapes.entries[place].shape);
+        let injected = std::iter::repeat_n(ValueKind::Reference, shape.map_or(0, |it| injected_statics(it)));
+        let statics = real.map(|known| known.field.kind).chain(injected);
+        Some(mirror_footprint(self.layout(self.shapes.class_class?)?, statics).into())
     }
 
     /// What a stack chunk holds after its fields: the frames, and a bit for each place in them

@@ -45,7 +45,7 @@ pub(super) fn read(window: &mut Window, pass: &mut Pass, visitor: &mut impl Visi
 /// Returns the size of an id, and the time.
 fn header(window: &mut Window) -> Result<(u32, u64), Stop> {
     match window.extend() {
-        Err(Stop::Truncated) => return Err(Stop::NoDump("it is empty".to_owned())),
+        Err(Stop::Truncated) if window.has_ended_cleanly() => return Err(Stop::NoDump("it is empty".to_owned())),
         other => other?,
     }
     let start = window.bytes();

@@ -18,11 +18,12 @@ pub(super) struct Window<'a> {
     offset: u64,
     /// An error that is due once the bytes read before it are used up.
     failure: Option<io::Error>,
+    has_failed: bool,
 }
 
 impl<'a> Window<'a> {
     pub(super) fn new(stream: Box<dyn Read + 'a>) -> Self {
-        Self { stream, buffer: vec![0; SIZE], start: 0, end: 0, offset: 0, failure: None }
+        Self { stream, buffer: vec![0; SIZE], start: 0, end: 0, offset: 0, failure: None, has_failed: false }
     }
 
     /// The place in the stream of the first byte in view.
@@ -55,7 +56,7 @@ impl<'a> Window<'a> {
                 Ok(0) => break,
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => self.failure = Some(error),
+                Err(error) => (self.failure, self.has_failed) = (Some(error), true),
             }
         }
         if self.end > held {
@@ -65,6 +66,11 @@ impl<'a> Window<'a> {
             ErrorKind::UnexpectedEof => Stop::Truncated,
             _ => Stop::Damaged(error.to_string()),
         }))
+    }
+
+    /// Whether the stream has ended as it should, and not in the middle of a compressed block.
+    pub(super) fn has_ended_cleanly(&self) -> bool {
+        !self.has_failed
     }
 
     /// The next `count` bytes, which stay in view.

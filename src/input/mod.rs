@@ -133,3 +133,16 @@ pub fn number(text: &str) -> Option<u64> {
         None => text.parse().ok(),
     }
 }
+
+/// Each file once, however many links lead to it, under its own name if that is among them.
+pub(crate) fn distinct_files<P: AsRef<Path>>(mut paths: Vec<P>) -> Vec<P> {
+    let real = |path: &P| path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().to_owned());
+    let is_link = |path: &P| path.as_ref().is_symlink();
+    let named: foldhash::HashSet<_> = paths.iter().filter(|path| !is_link(path)).map(real).collect();
+    let mut seen = foldhash::HashSet::default();
+    paths.retain(|path| {
+        let file = real(path);
+        !(is_link(path) && named.contains(&file)) && seen.insert(file)
+    });
+    paths
+}

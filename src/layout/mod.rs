@@ -34,7 +34,7 @@ pub use field::{Flat, PlacedField, Storage};
 pub use hierarchy::{ClassSource, Hierarchy, NoLayout};
 pub use observed::Observed;
 pub use regions::{Content, Footprint, Gap, Region};
-pub(crate) use statics::mirror_footprint;
+pub(crate) use statics::{injected_statics, mirror_footprint};
 pub use value::NotFlat;
 
 #[cfg(test)]

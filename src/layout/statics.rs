@@ -1,7 +1,7 @@
 //! The size of a `Class` object, which ends with the static fields of its class.
 
 use super::{ClassLayout, Footprint};
-use crate::shape::ValueKind;
+use crate::shape::{ClassKind, ClassShape, ValueKind};
 
 /// The `Class` object of a class with these static fields. `class` is the layout of `java.lang.Class`.
 ///
@@ -26,10 +26,19 @@ pub(crate) fn mirror_footprint(class: &ClassLayout, statics: impl Iterator<Item 
     Footprint::new(size, plain.header, plain.data + references + primitives)
 }
 
+/// How many static references the VM adds to a value class: the map by which `==` compares its
+/// fields, and to a concrete one the value that a null flat field is reset to.
+pub(crate) fn injected_statics(class: &ClassShape) -> usize {
+    match class.kind {
+        ClassKind::Concrete if class.is_value => 2,
+        ClassKind::Abstract if class.is_value => 1,
+        _ => 0,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shape::ClassShape;
 
     fn growth(vm: &str, statics: &[ValueKind]) -> u64 {
         let class =

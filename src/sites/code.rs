@@ -110,6 +110,8 @@ impl Code {
 pub(super) struct Member<'a> {
     /// The constant of its class; `None` for `invokedynamic`.
     pub(super) class: Option<u16>,
+    /// The index of the bootstrap method, for `invokedynamic`.
+    pub(super) bootstrap: Option<u16>,
     pub(super) name: Cow<'a, str>,
     pub(super) descriptor: Cow<'a, str>,
 }
@@ -123,9 +125,33 @@ impl<'a> Member<'a> {
         let [class, name_and_type] = numbers(&mut body)?;
         let Some((NAME_AND_TYPE, mut body)) = pool.entry(name_and_type) else { return Err(bad) };
         let [name, descriptor] = numbers(&mut body)?;
-        let class = (tag != INVOKE_DYNAMIC).then_some(class);
-        Ok(Self { class, name: pool.text(name)?, descriptor: pool.text(descriptor)? })
+        let (class, bootstrap) = if tag == INVOKE_DYNAMIC { (None, Some(class)) } else { (Some(class), None) };
+        Ok(Self { class, bootstrap, name: pool.text(name)?, descriptor: pool.text(descriptor)? })
     }
+
+    pub(super) fn of_handle(pool: &ConstantPool<'a>, index: u16) -> Result<Self> {
+        const METHOD_HANDLE: u8 = 15;
+        match pool.entry(index) {
+            Some((METHOD_HANDLE, mut body)) => Self::read(pool, body.u8().and_then(|_kind| body.u16())?),
+            _ => Err(ClassFileError::BadConstant { index, expected: "a method handle" }),
+        }
+    }
+
+    pub(super) fn is_in(&self, pool: &ConstantPool, is_class: impl Fn(&str) -> bool) -> bool {
+        self.class.is_some_and(|class| pool.class_name(class).is_ok_and(|name| is_class(&name)))
+    }
+}
+
+/// The constant at `index`, if it is an `int`.
+pub(super) fn integer(pool: &ConstantPool, index: u16) -> Option<u32> {
+    const INTEGER: u8 = 3;
+    pool.entry(index).filter(|&(tag, _)| tag == INTEGER)?.1.u32().ok()
+}
+
+/// The constant at `index`, if it is a `String`.
+pub(super) fn string<'a>(pool: &ConstantPool<'a>, index: u16) -> Option<Cow<'a, str>> {
+    const STRING: u8 = 8;
+    pool.text(pool.entry(index).filter(|&(tag, _)| tag == STRING)?.1.u16().ok()?).ok()
 }
 
 /// A method's descriptor, taken apart.

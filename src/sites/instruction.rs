@@ -49,6 +49,7 @@ pub(super) enum Operation {
         has_receiver: bool,
     },
     New(u16),
+    Cast(u16),
     Enter,
     Exit,
 }
@@ -128,8 +129,7 @@ fn operation(code: &mut Cursor, offset: u32) -> Result<Operation> {
         0xbb => New(code.u16()?),
         0xbc => other(code, 1, 1, 1)?,
         0xbd | 0xc1 => other(code, 2, 1, 1)?,
-        // checkcast leaves its object where it is.
-        0xc0 => other(code, 2, 0, 0)?,
+        0xc0 => Cast(code.u16()?),
         MONITORENTER => Enter,
         0xc3 => Exit,
         0xc5 => Other { pops: code.take(3)?[2], pushes: 1 },

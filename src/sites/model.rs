@@ -28,6 +28,8 @@ pub struct Site {
     pub place: Place,
     /// `None` where the bytecode does not make it plain.
     pub locked: Option<Locked>,
+    /// The class whose method a [`Kind::Lock`] calls.
+    pub(super) receiver: Option<String>,
     /// A block's `monitorexit` instructions, in bytecode order.
     pub exits: Vec<Exit>,
 }
@@ -40,6 +42,19 @@ pub enum Kind {
     Wait,
     Notify,
     NotifyAll,
+    /// `lock`, `lockInterruptibly` or `tryLock` of a `java.util.concurrent.locks.Lock`.
+    Lock,
+}
+
+impl Kind {
+    pub(super) fn of_object_method(name: &str) -> Option<Self> {
+        match name {
+            "wait" => Some(Self::Wait),
+            "notify" => Some(Self::Notify),
+            "notifyAll" => Some(Self::NotifyAll),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -64,6 +79,8 @@ pub struct Locked {
     pub kind: LockedKind,
     /// As in source: `this.lock`, `com.acme.Cache.class`.
     pub text: String,
+    /// Its type, where a declaration or a cast gives one.
+    pub type_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -88,6 +105,17 @@ pub struct Totals {
     pub waits: u64,
     /// Of `notify` and `notifyAll`.
     pub notifies: u64,
+    pub locks: u64,
+    /// The blocks that lock an instance of a value-based class.
+    pub value_based: u64,
+}
+
+impl Site {
+    /// The value-based class that this block locks an instance of.
+    pub fn value_based_class(&self) -> Option<&str> {
+        let class = self.locked.as_ref()?.type_name.as_deref()?;
+        (self.kind == Kind::Block && super::types::is_value_based(class)).then_some(class)
+    }
 }
 
 impl ClassSites {
@@ -105,7 +133,9 @@ impl Totals {
                 Kind::Block => &mut totals.blocks,
                 Kind::Wait => &mut totals.waits,
                 Kind::Notify | Kind::NotifyAll => &mut totals.notifies,
+                Kind::Lock => &mut totals.locks,
             } += 1;
+            totals.value_based += u64::from(site.value_based_class().is_some());
         }
         totals
     }

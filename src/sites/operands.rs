@@ -6,28 +6,42 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::code::{Code, Member, Signature, slots};
+use super::code::{Code, Member, Signature, integer, slots, string};
+use super::groovy::{CALL_SITE, DynamicCalls};
 use super::instruction::Operation;
 use super::model::{Kind, Locked, LockedKind};
 use crate::classes::class_file::{ClassFileError, ConstantPool, Result, pool};
-use crate::shape::type_name_of_descriptor;
+use crate::shape::{OBJECT, type_name_of_descriptor};
 
 /// A longer expression is not plain.
 const MAX_TEXT: usize = 300;
-const STRING: u8 = 8;
+/// How many slots of the stack are carried along a jump.
+const MAX_CARRIED: usize = 8;
 
-type Expression = Option<Rc<Locked>>;
+type Expression = Option<Rc<Known>>;
+
+#[derive(Clone)]
+struct Known {
+    locked: Locked,
+    /// Of an array's element, where that is a constant.
+    index: Option<u32>,
+}
 
 /// A site that an instruction makes.
 pub(super) struct Use {
     pub(super) index: usize,
     pub(super) kind: Kind,
     pub(super) locked: Option<Locked>,
+    /// The class whose method a [`Kind::Lock`] calls.
+    pub(super) receiver: Option<String>,
 }
 
 struct Frame<'a> {
     code: &'a Code,
     pool: &'a ConstantPool<'a>,
+    dynamic_calls: &'a DynamicCalls,
+    /// The `int` that the instruction before this one pushed from the constant pool.
+    last_integer: Option<u32>,
     /// The top of the operand stack, in slots. What lies below it is unknown.
     stack: Vec<Expression>,
     /// What was stored since the last join.
@@ -36,54 +50,94 @@ struct Frame<'a> {
     constant: HashMap<u16, Expression>,
     /// How often each variable is given a value, as a parameter or by a store.
     assignments: HashMap<u16, u32>,
-    /// The number of the parameter in each slot, from 1.
-    parameters: HashMap<u16, usize>,
+    /// The number of the parameter in each slot, from 1, and its descriptor.
+    parameters: HashMap<u16, (usize, &'a str)>,
 }
 
-pub(super) fn uses(code: &Code, pool: &ConstantPool, signature: &Signature, is_static: bool) -> Result<Vec<Use>> {
-    let mut frame = Frame::new(code, pool, signature, is_static);
-    let mut joins: HashSet<u32> = code.handlers.iter().map(|handler| handler.target).collect();
+pub(super) fn uses(
+    code: &Code,
+    pool: &ConstantPool,
+    dynamic_calls: &DynamicCalls,
+    signature: &Signature,
+    is_static: bool,
+) -> Result<Vec<Use>> {
+    let mut frame = Frame::new(code, pool, dynamic_calls, signature, is_static);
+    // The stack is not known where a path comes in that has not been walked yet.
+    let mut unknown: HashSet<u32> = code.handlers.iter().map(|handler| handler.target).collect();
     for instruction in &code.instructions {
         if let Operation::Jump { targets, .. } = &instruction.operation {
-            joins.extend(targets);
+            unknown.extend(targets.iter().filter(|&&target| target <= instruction.offset));
         }
     }
-    let mut uses = Vec::new();
+    let (mut uses, mut is_reached) = (Vec::new(), true);
+    let mut incoming: HashMap<u32, Vec<Expression>> = HashMap::default();
     for (index, instruction) in code.instructions.iter().enumerate() {
-        if joins.contains(&instruction.offset) {
+        if unknown.contains(&instruction.offset) {
             frame.forget();
+        } else if let Some(jumped) = incoming.remove(&instruction.offset) {
+            let agreed = if is_reached { common_top(&jumped, &frame.stack) } else { jumped };
+            frame.forget();
+            frame.stack = agreed;
         }
-        if let Some((kind, object)) = frame.step(&instruction.operation, instruction.offset)? {
-            uses.push(Use { index, kind, locked: object.map(Rc::unwrap_or_clone) });
+        uses.extend(frame.step(&instruction.operation, instruction.offset, index)?);
+        is_reached = true;
+        if let Operation::Jump { targets, falls_through, .. } = &instruction.operation {
+            let top = &frame.stack[frame.stack.len().saturating_sub(MAX_CARRIED)..];
+            for &target in targets {
+                incoming.entry(target).and_modify(|it| *it = common_top(it, top)).or_insert_with(|| top.to_vec());
+            }
+            is_reached = *falls_through;
+            if !is_reached {
+                frame.forget();
+            }
         }
     }
     Ok(uses)
 }
 
-/// These methods of `Object` are final, so the name and descriptor tell them in any class.
+/// What the tops of two stacks agree on.
+fn common_top(one: &[Expression], other: &[Expression]) -> Vec<Expression> {
+    let depth = one.len().min(other.len());
+    let pairs = one[one.len() - depth..].iter().zip(&other[other.len() - depth..]);
+    pairs.map(|(a, b)| a.clone().filter(|a| b.as_ref().is_some_and(|b| Rc::ptr_eq(a, b)))).collect()
+}
+
+/// `Object`'s methods are final, so the name and descriptor tell them in any class. Whether the
+/// class of a `lock` is a `Lock` is known only when all classes have been read.
 pub(super) fn call_kind(method: &Member) -> Option<Kind> {
     match (&*method.name, &*method.descriptor) {
-        ("wait", "()V" | "(J)V" | "(JI)V") => Some(Kind::Wait),
-        ("notify", "()V") => Some(Kind::Notify),
-        ("notifyAll", "()V") => Some(Kind::NotifyAll),
+        ("lock" | "lockInterruptibly", "()V") | ("tryLock", "()Z" | "(JLjava/util/concurrent/TimeUnit;)Z") => {
+            Some(Kind::Lock)
+        }
+        (name @ "wait", "(J)V" | "(JI)V") | (name, "()V") => Kind::of_object_method(name),
         _ => None,
     }
 }
 
 fn expression(kind: LockedKind, text: String) -> Expression {
-    (text.len() <= MAX_TEXT).then(|| Rc::new(Locked { kind, text }))
+    typed(kind, text, None)
+}
+
+fn typed(kind: LockedKind, text: String, type_name: Option<String>) -> Expression {
+    (text.len() <= MAX_TEXT).then(|| Rc::new(Known { locked: Locked { kind, text, type_name }, index: None }))
 }
 
 /// `(...)` stands for an object that is not known.
 fn text_of(object: &Expression) -> &str {
-    object.as_ref().map_or("(...)", |object| &object.text)
+    object.as_ref().map_or("(...)", |object| &object.locked.text)
 }
 
 impl<'a> Frame<'a> {
-    fn new(code: &'a Code, pool: &'a ConstantPool<'a>, signature: &Signature, is_static: bool) -> Self {
+    fn new(
+        code: &'a Code,
+        pool: &'a ConstantPool<'a>,
+        dynamic_calls: &'a DynamicCalls,
+        signature: &Signature<'a>,
+        is_static: bool,
+    ) -> Self {
         let (mut parameters, mut slot) = (HashMap::default(), u16::from(!is_static));
         for (place, parameter) in signature.parameters.iter().enumerate() {
-            parameters.insert(slot, place + 1);
+            parameters.insert(slot, (place + 1, *parameter));
             slot = slot.saturating_add(slots(parameter) as u16);
         }
         let mut assignments: HashMap<u16, u32> = (0..slot).map(|slot| (slot, 1)).collect();
@@ -94,7 +148,7 @@ impl<'a> Frame<'a> {
         }
         let this = (!is_static && assignments[&0] == 1).then(|| (0, expression(LockedKind::This, "this".to_owned())));
         let (stack, recent, constant) = (Vec::new(), HashMap::default(), this.into_iter().collect());
-        Self { code, pool, stack, recent, constant, assignments, parameters }
+        Self { code, pool, dynamic_calls, last_integer: None, stack, recent, constant, assignments, parameters }
     }
 
     fn forget(&mut self) {
@@ -121,21 +175,48 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs one instruction, and returns the site that it is, if any.
-    fn step(&mut self, operation: &Operation, offset: u32) -> Result<Option<(Kind, Expression)>> {
+    fn step(&mut self, operation: &Operation, offset: u32, index: usize) -> Result<Option<Use>> {
+        let site = |kind, object: Expression, receiver| Use {
+            index,
+            kind,
+            locked: object.map(|it| Rc::unwrap_or_clone(it).locked),
+            receiver,
+        };
+        let last_integer = self.last_integer.take();
         let (pushes, value) = match *operation {
-            Operation::Enter => return Ok(Some((Kind::Block, self.pop(1)))),
-            Operation::Invoke { constant, has_receiver } => return self.invoke(constant, has_receiver),
+            Operation::Enter => return Ok(Some(site(Kind::Block, self.pop(1), None))),
+            Operation::Invoke { constant, has_receiver } => {
+                let method = Member::read(self.pool, constant)?;
+                let Some((kind, object)) = self.invoke(&method, constant, has_receiver)? else { return Ok(None) };
+                let class = method.class.filter(|_| kind == Kind::Lock).map(|class| self.pool.class_name(class));
+                return Ok(Some(site(kind, object, class.transpose()?)));
+            }
             Operation::Exit => (0, self.pop(1)),
             Operation::Other { pops, pushes } => (pushes.into(), self.pop(pops.into()).and(None)),
-            Operation::Jump { pops, falls_through: true, .. } => (0, self.pop(pops.into())),
-            Operation::Jump { .. } => {
-                self.forget();
-                (0, None)
+            Operation::Jump { pops, .. } => (0, self.pop(pops.into())),
+            Operation::Constant(constant) => {
+                self.last_integer = integer(self.pool, constant);
+                (1, self.literal(constant)?)
             }
-            Operation::Constant(index) => (1, self.literal(index)?),
-            Operation::New(class) => (1, expression(LockedKind::New, format!("new {}", self.pool.class_name(class)?))),
+            Operation::New(class) => {
+                let class = self.pool.class_name(class)?;
+                (1, typed(LockedKind::New, format!("new {class}"), Some(class)))
+            }
+            Operation::Cast(class) => {
+                let (mut object, class) = (self.pop(1), self.class_name(class)?);
+                if let Some(object) = object.as_mut().filter(|_| class != OBJECT) {
+                    Rc::make_mut(object).locked.type_name = Some(class);
+                }
+                (1, object)
+            }
             Operation::LoadReference(variable) => (1, self.variable(variable, offset)?),
-            Operation::LoadElement => (1, expression(LockedKind::Element, format!("{}[...]", text_of(&self.pop(2))))),
+            Operation::LoadElement => {
+                let array = self.pop(2);
+                let type_name = array.as_ref().and_then(|it| it.locked.type_name.as_deref()?.strip_suffix("[]"));
+                let element =
+                    typed(LockedKind::Element, format!("{}[...]", text_of(&array)), type_name.map(str::to_owned));
+                (1, element.map(|it| Rc::new(Known { index: last_integer, ..Rc::unwrap_or_clone(it) })))
+            }
             Operation::Store { variable, slots } => {
                 let value = self.pop(slots.into());
                 if self.assignments[&variable] == 1 { &mut self.constant } else { &mut self.recent }
@@ -159,7 +240,8 @@ impl<'a> Frame<'a> {
                 self.pop(if is_read { 0 } else { size });
                 let owner = self.owner(&field, !is_static)?;
                 let kind = if is_static { LockedKind::StaticField } else { LockedKind::Field };
-                (if is_read { size } else { 0 }, expression(kind, format!("{}.{}", text_of(&owner), field.name)))
+                let text = format!("{}.{}", text_of(&owner), field.name);
+                (if is_read { size } else { 0 }, typed(kind, text, type_name_of_descriptor(&field.descriptor)))
             }
         };
         self.push(pushes, value);
@@ -175,27 +257,34 @@ impl<'a> Frame<'a> {
         })
     }
 
-    fn invoke(&mut self, index: u16, has_receiver: bool) -> Result<Option<(Kind, Expression)>> {
-        let method = Member::read(self.pool, index)?;
+    fn invoke(&mut self, method: &Member, index: u16, has_receiver: bool) -> Result<Option<(Kind, Expression)>> {
         let signature = Signature::parse(&method.descriptor);
         let signature = signature.ok_or(ClassFileError::BadConstant { index, expected: "a method" })?;
-        self.pop(signature.parameters.iter().map(|parameter| slots(parameter)).sum());
-        let owner = self.owner(&method, has_receiver)?;
+        let first_argument = self.pop(signature.parameters.iter().map(|parameter| slots(parameter)).sum());
+        let owner = self.owner(method, has_receiver)?;
         let arguments = if signature.parameters.is_empty() { "" } else { "..." };
-        let call = expression(LockedKind::Call, format!("{}.{}({arguments})", text_of(&owner), method.name));
-        self.push(slots(signature.result), call.filter(|_| method.class.is_some()));
-        Ok(call_kind(&method).filter(|_| has_receiver).map(|kind| (kind, owner)))
+        let text = format!("{}.{}({arguments})", text_of(&owner), method.name);
+        let call = typed(LockedKind::Call, text, type_name_of_descriptor(signature.result));
+        let is_dynamic = method.class.is_none() || method.is_in(self.pool, |class| class == CALL_SITE);
+        self.push(slots(signature.result), call.filter(|_| !is_dynamic));
+
+        let element = owner.as_ref().and_then(|owner| owner.index);
+        Ok(match self.dynamic_calls.kind(self.pool, method, signature.parameters.len(), element) {
+            Some(kind) => Some((kind, first_argument)),
+            None => call_kind(method).filter(|_| has_receiver).map(|kind| (kind, owner)),
+        })
+    }
+
+    /// An array class as source writes it.
+    fn class_name(&self, index: u16) -> Result<String> {
+        let name = self.pool.class_name(index)?;
+        Ok(name.starts_with('[').then(|| type_name_of_descriptor(&name)).flatten().unwrap_or(name))
     }
 
     fn literal(&self, index: u16) -> Result<Expression> {
         Ok(match self.pool.entry(index) {
-            Some((pool::CLASS, _)) => {
-                let name = self.pool.class_name(index)?;
-                let array = name.starts_with('[').then(|| type_name_of_descriptor(&name)).flatten();
-                expression(LockedKind::Class, format!("{}.class", array.unwrap_or(name)))
-            }
-            Some((STRING, mut body)) => expression(LockedKind::String, format!("\"{}\"", self.pool.text(body.u16()?)?)),
-            _ => None,
+            Some((pool::CLASS, _)) => expression(LockedKind::Class, format!("{}.class", self.class_name(index)?)),
+            _ => string(self.pool, index).and_then(|text| expression(LockedKind::String, format!("\"{text}\""))),
         })
     }
 
@@ -204,11 +293,12 @@ impl<'a> Frame<'a> {
         if let Some(Some(value)) = self.recent.get(&slot).or(self.constant.get(&slot)) {
             return Ok(Some(Rc::clone(value)));
         }
-        let name = match (self.code.variable_name(slot, offset), self.parameters.get(&slot)) {
+        let parameter = self.parameters.get(&slot).filter(|_| self.assignments[&slot] == 1);
+        let name = match (self.code.variable_name(slot, offset), parameter) {
             (Some(name), _) => self.pool.text(name)?.into_owned(),
-            (None, Some(number)) if self.assignments[&slot] == 1 => format!("(parameter {number})"),
-            (None, _) => format!("(local {slot})"),
+            (None, Some((number, _))) => format!("(parameter {number})"),
+            (None, None) => format!("(local {slot})"),
         };
-        Ok(expression(LockedKind::Variable, name))
+        Ok(typed(LockedKind::Variable, name, parameter.and_then(|(_, it)| type_name_of_descriptor(it))))
     }
 }

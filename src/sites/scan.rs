@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::code::{Member, RawCode, Signature};
+use super::groovy::DynamicCalls;
 use super::instruction::MONITORENTER;
 use super::model::{ClassSites, Kind, Locked, LockedKind, MethodSites, Place, Site};
+use super::types::Subtypes;
 use super::{exits, operands};
 use crate::classes::class_file::{ACC_STATIC, ClassFile, ClassFileError, MemberInfo, Result};
 use crate::classes::{Container, Entry, Inflater, ShapeError};
@@ -31,8 +33,8 @@ pub struct Survey {
 
 /// Reads the classes that `patterns` choose; of a multi-release jar, those that `release` would use.
 pub fn survey(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: Release) -> Survey {
-    let mut survey = Survey::default();
-    for path in inputs.iter().map(AsRef::as_ref) {
+    let (mut survey, mut subtypes) = (Survey::default(), Subtypes::default());
+    for path in input::distinct_files(inputs.iter().map(AsRef::as_ref).collect()) {
         let container = match Container::open(path) {
             Ok(container) => container,
             Err(problem) => {
@@ -47,7 +49,8 @@ pub fn survey(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: R
         }
         for result in parallel::map(&entries, BATCH, |entry, inflater| read_entry(entry, patterns, inflater)) {
             match result {
-                Ok(class) => {
+                Ok(Read { name, supertypes, class }) => {
+                    subtypes.add(&name, supertypes);
                     survey.readable += 1;
                     survey.chosen += u64::from(class.is_some());
                     survey.classes.extend(class.filter(|class| !class.methods.is_empty()));
@@ -57,32 +60,48 @@ pub fn survey(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: R
         }
         survey.problems.extend(container.problems);
     }
+    let locks = subtypes.locks();
+    for class in &mut survey.classes {
+        for method in &mut class.methods {
+            method.sites.retain(|site| site.receiver.as_deref().is_none_or(|class| locks.contains(class)));
+        }
+        class.methods.retain(|method| !method.sites.is_empty());
+    }
+    survey.classes.retain(|class| !class.methods.is_empty());
     survey
+}
+
+struct Read {
+    name: String,
+    supertypes: Vec<String>,
+    /// `None` if the patterns leave it out.
+    class: Option<ClassSites>,
 }
 
 fn read_entry(
     entry: &Entry,
     patterns: &[ClassPattern],
     inflater: &mut Inflater,
-) -> std::result::Result<Option<ClassSites>, ShapeError> {
+) -> std::result::Result<Read, ShapeError> {
     let read = |bytes| {
         let class = ClassFile::parse(bytes)?;
         let name = class.name()?;
-        if !ClassPattern::selects(patterns, &name) {
-            return Ok(None);
-        }
-        Ok(Some(ClassSites { methods: methods(&class, &name)?, name, file: entry.to_string() }))
+        let methods = ClassPattern::selects(patterns, &name).then(|| methods(&class, &name)).transpose()?;
+        let sites = methods.map(|methods| ClassSites { methods, name: name.clone(), file: entry.to_string() });
+        Ok(Read { name, supertypes: class.supertypes()?, class: sites })
     };
     read(entry.read(inflater)?).map_err(|cause: ClassFileError| ShapeError::new(entry, cause))
 }
 
 /// The methods of `class` that have a site.
 pub(super) fn methods(class: &ClassFile, class_name: &str) -> Result<Vec<MethodSites>> {
-    let mut methods = Vec::new();
+    let (mut methods, dynamic_calls) = (Vec::new(), DynamicCalls::of(class)?);
+    let may_have_site = |code: &RawCode| !dynamic_calls.is_empty() || may_have_site(class, code);
     for method in class.methods {
         let code = RawCode::find(method.attributes, &class.pool)?;
-        if method.flags & ACC_SYNCHRONIZED != 0 || code.as_ref().is_some_and(|code| may_have_site(class, code)) {
-            methods.extend(Some(read_method(class, class_name, method, code)?).filter(|it| !it.sites.is_empty()));
+        if method.flags & ACC_SYNCHRONIZED != 0 || code.as_ref().is_some_and(may_have_site) {
+            let method = read_method(class, class_name, &dynamic_calls, method, code)?;
+            methods.extend(Some(method).filter(|it| !it.sites.is_empty()));
         }
     }
     Ok(methods)
@@ -103,7 +122,13 @@ fn may_have_site(class: &ClassFile, code: &RawCode) -> bool {
         || memchr::memchr3_iter(INVOKEVIRTUAL, INVOKESPECIAL, INVOKEINTERFACE, bytes).any(is_site)
 }
 
-fn read_method(class: &ClassFile, class_name: &str, method: MemberInfo, code: Option<RawCode>) -> Result<MethodSites> {
+fn read_method(
+    class: &ClassFile,
+    class_name: &str,
+    dynamic_calls: &DynamicCalls,
+    method: MemberInfo,
+    code: Option<RawCode>,
+) -> Result<MethodSites> {
     let descriptor = class.pool.text(method.descriptor)?;
     let bad = ClassFileError::BadConstant { index: method.descriptor, expected: "a method's type" };
     let signature = Signature::parse(&descriptor).ok_or(bad)?;
@@ -113,20 +138,23 @@ fn read_method(class: &ClassFile, class_name: &str, method: MemberInfo, code: Op
     let mut sites = Vec::new();
     if method.flags & ACC_SYNCHRONIZED != 0 {
         let locked = match is_static {
-            true => Locked { kind: LockedKind::Class, text: format!("{class_name}.class") },
-            false => Locked { kind: LockedKind::This, text: "this".to_owned() },
+            true => Locked { kind: LockedKind::Class, text: format!("{class_name}.class"), type_name: None },
+            false => Locked { kind: LockedKind::This, text: "this".to_owned(), type_name: None },
         };
         let place = Place { line: code.as_ref().and_then(|code| code.first_line()), offset: None };
-        sites.push(Site { kind: Kind::Method, place, locked: Some(locked), exits: Vec::new() });
+        sites.push(Site { kind: Kind::Method, place, locked: Some(locked), receiver: None, exits: Vec::new() });
     }
     if let Some(code) = &code {
         let mut exits = exits::pair(code);
-        sites.extend(operands::uses(code, &class.pool, &signature, is_static)?.into_iter().map(|found| Site {
-            kind: found.kind,
-            place: code.place(code.instructions[found.index].offset),
-            locked: found.locked,
-            exits: exits.remove(&found.index).unwrap_or_default(),
-        }));
+        sites.extend(operands::uses(code, &class.pool, dynamic_calls, &signature, is_static)?.into_iter().map(
+            |found| Site {
+                kind: found.kind,
+                place: code.place(code.instructions[found.index].offset),
+                locked: found.locked,
+                receiver: found.receiver,
+                exits: exits.remove(&found.index).unwrap_or_default(),
+            },
+        ));
     }
     let (name, parameters) = (class.pool.text(method.name)?.into_owned(), signature.parameter_names().ok_or(bad)?);
     Ok(MethodSites { name, parameters, descriptor: descriptor.into_owned(), sites })

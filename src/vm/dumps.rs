@@ -89,20 +89,6 @@ impl Release {
     pub(crate) const fn dumps_virtual_thread_frames(self) -> bool {
         self.number() >= 22
     }
-
-    /// The long-term release in which the JDK class with this binary name has the same
-    /// `@Contended` annotations as in this one. A dump holds no annotations.
-    pub(crate) fn contended_like(self, class: &str) -> Self {
-        release(match self.number() {
-            8 => 8,
-            9..=16 => 11,
-            17 | 18 => 17,
-            19..=21 => 21,
-            // ForkJoinPool took its present form in 22, and Exchanger in 24.
-            22 | 23 if class.starts_with("java.util.concurrent.Exchanger") => 21,
-            _ => 25,
-        })
-    }
 }
 
 impl VmSpec {

@@ -222,3 +222,12 @@ fn one_missing_superclass_makes_one_message_however_many_rules_it_stops() {
     folder.write("lib/javax/servlet/http/HttpServlet.class", class_file("javax/servlet/http/HttpServlet", OBJECT, &[]));
     folder.oopscope(&["check", "--class-path", "lib"]).exits(0);
 }
+
+#[test]
+fn footprint_rules_hold_and_fail_and_need_everything_known() {
+    let rule = |expression, most: u64| json!({"version": 1, "vms": ["25"], "footprints": [{"type": expression, "max_size": most}]});
+    check(&rule("long[1000]", 8016)).exits(0);
+    check(&rule("long[1000]", 8015)).exits(1).prints("actual 8016 bytes");
+    let unknown = check(&rule("ArrayList<String>(10)", 1_000_000));
+    assert!(unknown.code != 0 && unknown.stdout.contains("length"), "{unknown:?}");
+}

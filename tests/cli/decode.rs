@@ -205,3 +205,29 @@ fn a_diagram_says_whose_hash_bits_it_marks_where_releases_differ() {
     oopscope(&["decode", "0x0000000000000001"]).exits(0).prints("marked as on JDK 8-23");
     assert!(!oopscope(&["decode", "0x0000000000000001", "--jdk", "25"]).exits(0).stdout.contains("marked as on"));
 }
+
+fn marks_in(text: &str) -> Vec<String> {
+    let report = oopscope_with_input(&["decode", "--format", "json"], text).exits(0).json();
+    report["headers"].as_array().unwrap().iter().map(|header| header["mark"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_value_that_is_called_a_mark_is_one_in_any_base() {
+    assert_eq!(marks_in("mark word: 5"), ["0x0000000000000005"]);
+    assert_eq!(marks_in("mark = 323265824769"), ["0x0000004b44250801"]);
+    assert_eq!(marks_in("[1, 8, 37, 68, 75, 0, 0, 0, -27, 1, 0, -8]"), ["0x0000004b44250801"]);
+    oopscope_with_input(&["decode"], "The lock bits are 00, 01, 10, 11.").exits(2).says("no header");
+}
+
+#[test]
+fn a_second_run_is_another_object_and_no_change() {
+    let run = |mark| {
+        format!(
+            "# Running 64-bit HotSpot VM.\njava.lang.Object object internals:\nOFF  SZ   TYPE DESCRIPTION               VALUE\n  \
+             0   8        (object header: mark)     {mark}\n  8   4        (object header: class)    0x00001000\n"
+        )
+    };
+    let text = run("0x00007fb2de809005") + &run("0x0000000000000005");
+    let told = oopscope_with_input(&["decode"], text).exits(0).prints("Another object");
+    assert!(!told.stdout.contains("cleared"));
+}

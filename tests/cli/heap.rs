@@ -5,6 +5,7 @@ mod contents;
 mod damage;
 mod duplicates;
 mod fillers;
+mod graph;
 mod growth;
 mod packing;
 mod shop;

@@ -2,6 +2,8 @@
 
 mod inputs;
 mod source;
+mod tables;
+mod values;
 
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! `oopscope sites`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{oopscope, oopscope_with_input, repo};
 
@@ -10,7 +10,10 @@ const CACHE: &str = "fixtures/sites/classes/com/acme/Cache.class";
 #[test]
 fn lists_methods_blocks_and_calls() {
     let report = oopscope(&["sites", CACHE, "--format", "json"]).exits(0).json();
-    assert_eq!(report["totals"], json!({"methods": 2, "blocks": 2, "waits": 1, "notifies": 1}));
+    assert_eq!(
+        report["totals"],
+        json!({"methods": 2, "blocks": 2, "waits": 1, "notifies": 1, "locks": 0, "value_based": 0})
+    );
     let sites = report["sites"].as_array().unwrap();
     let rows: Vec<_> =
         sites.iter().map(|site| json!([site["method"], site["kind"], site["line"], site["lock"]])).collect();
@@ -52,4 +55,65 @@ fn control_characters_in_names_stay_text() {
     class[name] = 0x1b;
     let run = oopscope_with_input(&["sites", "-"], &class).exits(0).prints(r"this.\u{1b}ntries");
     assert!(!run.stdout.contains('\x1b'));
+}
+
+/// These keys of each site in a folder of `fixtures/sites` whose kind is not `left_out`.
+fn columns(folder: &str, left_out: &str, keys: &[&str]) -> Value {
+    let report = oopscope(&["sites", &format!("fixtures/sites/{folder}"), "--format", "json"]).exits(0).json();
+    let sites = report["sites"].as_array().unwrap().iter().filter(|site| site["kind"] != left_out);
+    sites.map(|site| keys.iter().map(|key| site[key].clone()).collect::<Value>()).collect()
+}
+
+#[test]
+fn lists_calls_on_a_lock_and_on_nothing_else_that_has_a_lock_method() {
+    let expected = json!([["this.lock"], ["(parameter 1).readLock()"], ["(parameter 2)"], ["this"]]);
+    assert_eq!(columns("locks", "block", &["lock"]), expected);
+}
+
+#[test]
+fn flags_a_block_on_a_value_based_class() {
+    let classes = ["java.lang.Integer", "java.lang.Long", "java.time.LocalDate", "java.lang.Boolean"].map(Some);
+    let expected: Value = classes.into_iter().chain([None, None]).map(|class| json!([class])).collect();
+    assert_eq!(columns("locks", "lock", &["value_based"]), expected);
+    oopscope(&["sites", "fixtures/sites/locks"])
+        .exits(0)
+        .prints("this.count (value-based: Integer)")
+        .prints("4 blocks on");
+}
+
+#[test]
+fn finds_the_dynamic_calls_of_groovy() {
+    let expected = json!([
+        ["take", "block", "this.lock"],
+        ["take", "wait", "this.lock"],
+        ["take", "notify", "other"],
+        ["take", "notifyAll", "this.lock"],
+        ["own", "wait", "this"],
+        ["own", "notify", "this"],
+        ["doCall", "wait", null],
+    ]);
+    for folder in ["groovy2", "groovy4"] {
+        assert_eq!(columns(folder, "method", &["method", "kind", "lock"]), expected, "{folder}");
+    }
+}
+
+#[test]
+fn a_null_check_of_kotlin_hides_nothing() {
+    assert_eq!(
+        columns("kotlin", "", &["kind", "lock"]),
+        json!([["block", "this"], ["wait", "this"], ["block", "this.lock"]])
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_jar_and_a_link_to_it_count_once() {
+    let folder = crate::support::files::Folder::new();
+    let (jar, link) = (folder.path("samples-1.jar"), folder.path("a.jar"));
+    std::fs::copy(repo("fixtures/layout/samples.jar"), &jar).unwrap();
+    std::os::unix::fs::symlink(&jar, &link).unwrap();
+    let read = |inputs: &[&str]| {
+        oopscope(&[&["sites", "--format", "json"], inputs].concat()).exits(0).json()["classes_read"].take()
+    };
+    assert_eq!([read(&[&link, &jar]), read(&[&folder.path("")])], [read(&[&jar]), read(&[&link])]);
 }

@@ -42,7 +42,7 @@ impl Probe {
         }
         if self.has_values {
             java.args(["misc", "value"].map(|name| format!("--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED")));
-            java.arg("-Dvalues=true");
+            java.args(["-Dvalues=true", "--add-opens=java.base/jdk.internal.lang=ALL-UNNAMED"]);
         }
         java.arg(format!("-javaagent:{}", self.scratch.path("agent.jar")));
         java.args(["-cp", &self.scratch.path(""), "probe.FootprintProbe"]);

@@ -29,6 +29,10 @@ struct Program {
 
 impl Program {
     fn compile(release: &str, main: &'static str) -> Self {
+        Self::compile_edited(release, main, |source| source)
+    }
+
+    fn compile_edited(release: &str, main: &'static str, edit: impl Fn(String) -> String) -> Self {
         let program = Self { bin: jdk(release).join("bin"), folder: TempDir::new().unwrap(), main };
         let mut javac = Command::new(program.bin.join("javac"));
         javac.args(match main {
@@ -36,7 +40,10 @@ impl Program {
             "Values" => vec!["--enable-preview", "--release", release],
             _ => Vec::new(),
         });
-        output_of(javac.arg("-d").arg(program.folder.path()).arg(repo(&format!("fixtures/heap/{main}.java"))));
+        let source = program.folder.path().join(format!("{main}.java"));
+        std::fs::write(&source, edit(std::fs::read_to_string(repo(&format!("fixtures/heap/{main}.java"))).unwrap()))
+            .unwrap();
+        output_of(javac.arg("-d").arg(program.folder.path()).arg(source));
         program
     }
 
@@ -317,5 +324,38 @@ fn reads_the_dump_of_a_vm_that_ran_out_of_memory() {
         assert_eq!(report["vm"]["name"], release);
         assert_eq!(report["classes"][0]["name"], "long[]");
         assert!((20 << 20..32 << 20).contains(&report["total"]["bytes"].as_u64().unwrap()), "{}", report["total"]);
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
+fn each_change_that_waste_suggests_saves_what_it_promises() {
+    let edits = [
+        ("Unused", "null_field", "Object note;", ""),
+        ("Boxed", "boxed_field", "Long total", "long total"),
+        ("Wide", "narrow_field", "long level", "byte level"),
+        ("Paired", "combined_fields", "Object first; Object second;", ""),
+        ("Empty", "empty_collection", "tags = new ArrayList<>()", "tags"),
+        ("Roomy", "spare_capacity", "names = new ArrayList<>()", "names = new ArrayList<>(1)"),
+    ];
+    let touched = |program: &Program| {
+        let mut histogram = program.dump(STEADY, "");
+        histogram.retain(|name, _| ["Wasteful", "Long", "ArrayList", "Object[]"].iter().any(|it| name.contains(it)));
+        total(&histogram)
+    };
+    // The sizes decide which changes save anything, and these two VMs agree on that.
+    for release in ["8", "25"] {
+        let original = Program::compile(release, "Wasteful");
+        let before = touched(&original);
+        let waste = original.report(&["--waste", "--class", "Wasteful*"])["waste"].take();
+        assert_eq!(waste.as_array().unwrap().len(), edits.len(), "{waste}");
+        for (class, kind, old, new) in edits {
+            let is_it = |it: &&Value| it["class"] == format!("Wasteful${class}") && it["kind"] == kind;
+            let promised = waste.as_array().unwrap().iter().find(is_it).unwrap()["saving"].as_f64().unwrap();
+            let edited = Program::compile_edited(release, "Wasteful", |source| source.replace(old, new));
+            let saved = before - touched(&edited);
+            // The JDK's own lists differ a little between runs.
+            assert!((saved - promised).abs() < 500.0, "{class} on {release}: saved {saved} of {promised}");
+        }
     }
 }

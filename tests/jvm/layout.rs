@@ -138,7 +138,9 @@ fn the_source_of_java_util_agrees_with_its_class_files_unless_it_says_otherwise(
         // These are examples for the documentation, and are not compiled.
         classes.retain(|class| !class["name"].to_string().contains("Snippets"));
         let all = classes.len();
-        classes.retain(|class| !class["notes"].to_string().contains("settles this"));
+        // The JDK is built for its own release, so a note on older targets excuses nothing.
+        let is_guess = |note: &str| note.contains("settles this") && !note.contains("in a build for release");
+        classes.retain(|class| !class["notes"].as_array().unwrap().iter().any(|note| is_guess(&note.to_string())));
         assert!(classes.len() > 1000 && classes.len() * 100 > all * 99, "{} of {all} are settled", classes.len());
         assert_exact(&of_json(&from_source), &of_json(&layouts(&["--module", "java.base"])), name);
     }

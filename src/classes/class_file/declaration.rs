@@ -68,16 +68,21 @@ impl ClassFile<'_> {
         Ok((shape, search.seen_any))
     }
 
-    pub(in crate::classes) fn outline(&self) -> Result<Outline> {
+    /// The superclass, then the interfaces.
+    pub(crate) fn supertypes(&self) -> Result<Vec<String>> {
         let mut supertypes = Vec::from_iter(self.superclass()?);
         let mut interfaces = self.interfaces;
         while !interfaces.rest().is_empty() {
             supertypes.push(self.pool.class_name(interfaces.u16()?)?);
         }
+        Ok(supertypes)
+    }
+
+    pub(in crate::classes) fn outline(&self) -> Result<Outline> {
         Ok(Outline {
             is_interface: self.flags & ACC_INTERFACE != 0,
             access: access(self.flags),
-            supertypes,
+            supertypes: self.supertypes()?,
             fields: self.members(self.fields)?,
             methods: self.members(self.methods)?,
         })

@@ -37,7 +37,7 @@ impl Container {
                 archives.push(file);
             }
         }
-        for path in archives {
+        for path in input::distinct_files(archives) {
             match Self::open(&path) {
                 // A sources jar in a folder repeats the classes of the jar beside it.
                 Ok(Self { entries, sources: _, class_paths, in_jdk, is_collection: _, problems }) => {

@@ -9,7 +9,7 @@ use crate::heap::class_table::ClassTable;
 use crate::heap::values::ValueWatch;
 use crate::hprof::{ClassDump, Id};
 use crate::shape::{ClassKind, ClassShape, FieldShape, OBJECT};
-use crate::vm::Release;
+use crate::vm::{Edition, Release};
 
 const RECORD: &str = "java.lang.Record";
 
@@ -36,7 +36,11 @@ impl<'a> Reader<'a> {
         for class in table.classes() {
             let name = table.name(class.id);
             let is_concrete_value = |known: ClassShape| known.is_value && known.kind == ClassKind::Concrete;
-            let is_known_as_value = reader.built_in(class, &name).map_or(seen.contains(&class.id), is_concrete_value);
+            let known = reader.built_in(class, &name);
+            if known.as_ref().is_some_and(|known| known.is_value && known.kind == ClassKind::Abstract) {
+                reader.abstract_values.insert(class.id);
+            }
+            let is_known_as_value = known.map_or(seen.contains(&class.id), is_concrete_value);
             if is_known_as_value || watch.flat_classes.contains(&class.id) {
                 reader.add_value_class(class, name);
             }
@@ -53,7 +57,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn value_classes(&self) -> impl Iterator<Item = Id> {
-        self.values.values().copied()
+        self.values.values().chain(&self.abstract_values).copied()
     }
 
     /// The class of an array's elements, if that is a value class. Both have the same loader.
@@ -83,7 +87,8 @@ impl<'a> Reader<'a> {
     }
 
     fn built_in(&self, class: &ClassDump, name: &str) -> Option<ClassShape> {
-        (class.loader == 0).then(|| Builtin::nearest(self.release.contended_like(name)).find(name)).flatten()
+        let edition = Edition { release: self.release, preview: self.watch.is_some() };
+        (class.loader == 0).then(|| Builtin::nearest(edition).find(name)).flatten()
     }
 
     fn add_values(&self, class: &ClassDump, shape: &mut ClassShape, watch: &ValueWatch) -> HashMap<String, Id> {

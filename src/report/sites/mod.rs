@@ -30,20 +30,30 @@ pub fn write_table(out: &mut dyn Write, width: usize, listing: &Listing) -> io::
         }
         writeln!(out)?;
     }
-    let Totals { methods, blocks, waits, notifies } = listing.totals;
+    let Totals { methods, blocks, waits, notifies, locks, value_based } = listing.totals;
     let mut summary = format!(
-        "{}, {}, {} and {}, in {} of {}",
+        "{}, {}, {}, {} and {}, in {} of {}",
         counted(methods, "synchronized method"),
         counted(blocks, "block"),
         counted(waits, "wait call"),
         counted(notifies, "notify call"),
+        counted(locks, "Lock call"),
         grouped(listing.classes_with_sites),
         counted(listing.classes_read, "class"),
     );
     if (listing.classes.len() as u64) < listing.classes_with_sites {
         summary += &format!("; {} listed", grouped(listing.classes.len() as u64));
     }
-    paragraph(out, width, "", &summary)
+    paragraph(out, width, "", &summary)?;
+    if value_based > 0 {
+        let warning = format!(
+            "{} on a value-based class. Equal values may share that lock, and on a value class it throws \
+             IdentityException, as the JDK's boxes, dates and Optional do under JDK 28's --enable-preview.",
+            counted(value_based, "block")
+        );
+        paragraph(out, width, "", &warning)?;
+    }
+    Ok(())
 }
 
 fn write_site(out: &mut dyn Write, width: usize, site: &Site) -> io::Result<()> {
@@ -53,6 +63,7 @@ fn write_site(out: &mut dyn Write, width: usize, site: &Site) -> io::Result<()> 
         Kind::Wait => ("wait", palette::PRIMITIVE),
         Kind::Notify => ("notify", palette::PRIMITIVE),
         Kind::NotifyAll => ("notifyAll", palette::PRIMITIVE),
+        Kind::Lock => ("Lock", palette::HEADER),
     };
     let place = place(site.place).map(|(unit, number)| format!("{unit} {number}")).unwrap_or_default();
     let lead = format!(
@@ -61,6 +72,9 @@ fn write_site(out: &mut dyn Write, width: usize, site: &Site) -> io::Result<()> 
         paint(format_args!("{kind:<9}"), style)
     );
     let mut text = site.locked.as_ref().map_or("(unknown)".into(), |locked| printable(&locked.text)).into_owned();
+    if let Some(class) = site.value_based_class() {
+        text += &format!(" (value-based: {})", short(class));
+    }
     if site.kind == Kind::Block {
         let exits = exits(&site.exits);
         let fits = display_width(&lead) + display_width(&text) + 2 + exits.len() <= width;
@@ -102,6 +116,7 @@ struct SiteJson<'a> {
     place: Place,
     lock: Option<&'a str>,
     lock_kind: Option<LockedKind>,
+    value_based: Option<&'a str>,
     exits: &'a [Exit],
 }
 
@@ -116,6 +131,7 @@ pub fn write_json(out: impl Write, listing: &Listing) -> io::Result<()> {
             place: site.place,
             lock: site.locked.as_ref().map(|locked| locked.text.as_str()),
             lock_kind: site.locked.as_ref().map(|locked| locked.kind),
+            value_based: site.value_based_class(),
             exits: &site.exits,
         })
     });

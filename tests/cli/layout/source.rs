@@ -128,3 +128,47 @@ fn long_code_is_read_and_deep_nesting_is_refused() {
     layout(format!("class A {{}}\n{}", "} < ( class ? [ , ".repeat(50_000)), &[]).exits(2).says("standard input:2:");
     layout("class A { class B { ".repeat(500) + &"}".repeat(1000), &[]).exits(2).says("nested above the limit");
 }
+
+fn sizes(source: &str, release: &str) -> Vec<(String, u64)> {
+    let report = layout(source, &["--jdk", release]).exits(0).json();
+    let classes = report["classes"].as_array().unwrap().iter();
+    classes.map(|class| (class["name"].as_str().unwrap().to_owned(), class["size"].as_u64().unwrap())).collect()
+}
+
+#[test]
+fn a_snippet_is_read_as_people_copy_it() {
+    let clean = sizes("class A { int x; }\nclass B extends A { long y; }", "17");
+    for snippet in [
+        "Here:\n```java\nclass A { int x; }\n```\n| a | b |\n|--|--|\n```java\nclass B extends A { long y; }\n```\n",
+        "1 class A {\n2   int x;\n3 }\n4 class B extends A { long y; }\n",
+        "A a = new A();\nSystem.out.println(a);\nclass A { int x; }\nclass B extends A { long y; }",
+        "class A { int x; }\nclass A { int x; }\nclass B extends A { long y; }",
+        "class A { int x; void f() { g(;; } }\nclass B extends A { long y; ... }",
+        "public static void main(String[] args) { new A(); }\nclass A { int x; }\nclass B extends A { long y; }",
+    ] {
+        assert_eq!(sizes(snippet, "17"), clean, "{snippet}");
+    }
+}
+
+#[test]
+fn an_outer_instance_that_only_dead_code_uses_is_left_out() {
+    let with = |flag| {
+        format!(
+            "class O {{ static final boolean ON = {flag}; int n; class I {{ int i; void f() {{ if (ON) n++; }} }} }}"
+        )
+    };
+    assert_eq!([sizes(&with(false), "21")[1].1, sizes(&with(true), "21")[1].1], [16, 24]);
+}
+
+#[test]
+fn an_expression_names_its_class() {
+    oopscope(&["layout", "new Object()"]).exits(0).prints("java.lang.Object: 16 bytes");
+    oopscope(&["layout", "new int[5]"]).exits(0).prints("int[5]: 40 bytes");
+    oopscope(&["layout", "HashMap<Long,Order>"]).exits(0).says("shallow").says("footprint");
+}
+
+#[test]
+fn a_sources_jar_is_read() {
+    let jar = crate::support::files::zip(&[("p/A.java", b"package p; class A { long x; }")]);
+    oopscope_with_input(&["layout", "-"], jar).exits(0).prints("p.A");
+}

@@ -102,7 +102,11 @@ fn a_thousand_reads_while_objects_move_give_no_wrong_hash_and_no_false_deadlock(
         for _ in 0..20 {
             for (place, header) in target.headers(&objects).iter().enumerate() {
                 let holder = (place % 5 == 4).then_some("sleeper");
-                assert_eq!(json!([header["hash"], header["holder"]]), json!([target.printed[place % 5], holder]), "{vm}");
+                assert_eq!(
+                    json!([header["hash"], header["holder"]]),
+                    json!([target.printed[place % 5], holder]),
+                    "{vm}"
+                );
             }
             assert_eq!(target.json(&["--locks"])["deadlocks"], json!([]), "{vm}");
         }

@@ -88,7 +88,8 @@ fn every_release() {
 #[ignore = "needs real JDKs"]
 fn every_collector() {
     let collectors = ["Serial", "Parallel", "G1"];
-    let vms = ["8", "11", "17", "21", "25", "27"].map(|release| collectors.map(|name| format!("{release} -XX:+Use{name}GC")));
+    let vms =
+        ["8", "11", "17", "21", "25", "27"].map(|release| collectors.map(|name| format!("{release} -XX:+Use{name}GC")));
     check_all(&vms.as_flattened().iter().map(String::as_str).collect::<Vec<_>>(), "thin");
     check_all(&["8 -XX:+UseConcMarkSweepGC", "17 -XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC"], "thin");
 }
