@@ -20,7 +20,7 @@ Space losses: 0 bytes internal + 0 bytes external = 0 bytes total
 #[test]
 fn a_table_is_laid_out_on_another_vm_and_decode_points_there() {
     let wide = oopscope_with_input(&["layout", "-", "-XX:-UseCompressedOops"], OLD_TABLE);
-    wide.exits(0).prints("com.acme.Pair: 40 bytes").prints("rebuilt from the table on line 1");
+    wide.exits(0).prints("com.acme.Pair: 40 bytes").prints("rebuilt from the table on line 3");
     oopscope_with_input(&["decode"], OLD_TABLE).exits(2).says("layout");
 }
 
