@@ -25,6 +25,9 @@ pub mod heap;
 pub mod layout;
 pub mod lock;
 pub mod mark;
+#[cfg(feature = "page")]
+#[doc(hidden)]
+pub mod page;
 pub mod paste;
 #[cfg(feature = "process")]
 pub mod process;
@@ -57,7 +60,7 @@ mod live;
 #[cfg(any(feature = "heap", feature = "process"))]
 mod objects;
 mod parallel;
-#[cfg(feature = "cli")]
+#[cfg(feature = "page")]
 mod report;
 #[cfg(feature = "cli")]
 mod sites;

@@ -41,3 +41,4 @@ pub(crate) use generics::{GenericType, Generics};
 pub use jdk::Jdk;
 pub use loader::{LoadOptions, Loader};
 pub use request::Request;
+pub(crate) use source::SNIPPET;

@@ -47,14 +47,18 @@ impl Request {
         let text = text.trim();
         let looks_like_file = word.extension().is_some_and(|ending| FILE_ENDINGS.iter().any(|known| ending == *known));
         if text == input::STDIN || looks_like_file || path.symlink_metadata().is_ok() {
-            Ok(Self::Path(path))
-        } else if text.contains(['{', ';', '\n'])
-            || (text.ends_with(')') && (text.contains("= new ") || text.starts_with("new ")))
-        {
-            Ok(Self::Source(text.to_owned()))
-        } else {
-            Self::of_type(text.strip_prefix("new ").unwrap_or(text).trim_start()).unwrap_or(Ok(Self::Path(path)))
+            return Ok(Self::Path(path));
         }
+        Self::of_text(text).unwrap_or(Ok(Self::Path(path)))
+    }
+
+    /// Reads source, or the name of a class or an array. `None` is text that looks like none of them.
+    pub(crate) fn of_text(text: &str) -> Option<Result<Self, ShapeError>> {
+        let is_expression = text.ends_with(')') && (text.contains("= new ") || text.starts_with("new "));
+        if is_expression || text.contains(['{', ';', '\n']) {
+            return Some(Ok(Self::Source(text.to_owned())));
+        }
+        Self::of_type(text.strip_prefix("new ").unwrap_or(text).trim_start())
     }
 
     /// Reads the name of a class or an array. `None` is text that is neither.

@@ -122,6 +122,13 @@ impl<'a> Decoded<'a> {
         labels.entry(reading.vms).or_insert_with(|| candidates.label(widened())).clone()
     }
 
+    /// The plainest of the VMs that read a header so, and that keep its fields where `reading.format` does.
+    pub(crate) fn plainest_vm(&self, reading: &Reading) -> Option<Vm> {
+        let candidates = &self.inference.candidates;
+        let alike = reading.vms & candidates.select(|vm| MarkFormat::of(vm) == reading.format);
+        candidates.members(candidates.plainest(alike)).next().map(|member| member.vm)
+    }
+
     /// The VMs that keep the hash where `reading.format` does, if others read the word alike and keep it elsewhere.
     pub(crate) fn vm_of_format(&self, reading: &Reading) -> Option<String> {
         let (candidates, state) = (&self.inference.candidates, reading.header.state);

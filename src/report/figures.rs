@@ -10,6 +10,13 @@ pub fn share(part: u64, whole: u64, decimals: usize) -> String {
     format!("{:.decimals$}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
+/// `152.96 MiB`; `None` for less than 1 KiB.
+pub fn in_binary_units(bytes: u64) -> Option<String> {
+    let power = bytes.checked_ilog(1024).filter(|&power| power > 0)?;
+    let unit = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power as usize - 1];
+    Some(format!("{:.2} {unit}", bytes as f64 / 1024_u64.pow(power) as f64))
+}
+
 /// `-1,024`, `+16` or `0`.
 pub fn change(from: u64, to: u64) -> String {
     signed(from, to, grouped(from.abs_diff(to)))

@@ -24,7 +24,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// `1 class`, `2 classes`, `1,000 bytes`.

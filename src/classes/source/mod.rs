@@ -44,7 +44,7 @@ pub(super) use reading::Parsed;
 pub(super) use types::{Compiled, Types};
 
 /// The name of source that has no file.
-pub(super) const SNIPPET: &str = "Snippet";
+pub(crate) const SNIPPET: &str = "Snippet";
 
 /// Far above any source file that a person or a generator writes.
 const MAX_SOURCE_SIZE: SizeLimit = SizeLimit { kind: "source or other text", bytes: 32 << 20 };

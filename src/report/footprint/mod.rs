@@ -4,7 +4,7 @@ mod data;
 mod table;
 
 pub use data::{csv, json};
-pub use table::table;
+pub use table::{table, total, unknowns};
 
 use crate::footprint::Unknown;
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::remedy;
 use crate::footprint::{Amount, Estimate};
-use crate::report::figures::{class_name, relative_change, share, width_of};
+use crate::report::figures::{class_name, in_binary_units, relative_change, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable, short};
@@ -81,9 +81,9 @@ fn cells(on_each_vm: &[Amount], with_split: bool) -> Vec<String> {
     [grouped(first.instances), grouped(first.bytes)].into_iter().chain(split).chain(others).collect()
 }
 
-fn total(estimate: &Estimate) -> String {
+pub fn total(estimate: &Estimate) -> String {
     let (Amount { instances, bytes, header, data, padding, .. }, at_least) = (estimate.total, at_least(estimate));
-    let rounded = if bytes < 1024 { String::new() } else { format!(" ({})", indicatif::HumanBytes(bytes)) };
+    let rounded = in_binary_units(bytes).map_or(String::new(), |rounded| format!(" ({rounded})"));
     let mut lines = vec![format!("{at_least}{}{rounded} in {}", counted(bytes, "byte"), counted(instances, "object"))];
     lines.extend(estimate.bytes_per_entry().map(|each| format!("{at_least}{each:.1} bytes for each entry")));
     if bytes > 0 {
@@ -117,14 +117,17 @@ fn side_by_side(out: &mut dyn Write, width: usize, types: &[Vec<Estimate>], vms:
     table.write(out, width)
 }
 
+/// Each thing that is not counted, with the option that would count it.
+pub fn unknowns(estimate: &Estimate) -> impl Iterator<Item = (String, String)> {
+    estimate.unknown.iter().map(|unknown| {
+        let holder = unknown.field.as_deref().unwrap_or(&estimate.expression);
+        let what = format!("{} in {}: {}", short(&unknown.type_name), printable(holder), unknown.doubt);
+        (what, printable(&remedy(unknown)).into_owned())
+    })
+}
+
 fn not_counted<'a>(out: &mut dyn Write, width: usize, estimates: impl Iterator<Item = &'a Estimate>) -> io::Result<()> {
-    let all = distinct(estimates.flat_map(|estimate| {
-        estimate.unknown.iter().map(|unknown| {
-            let holder = unknown.field.as_deref().unwrap_or(&estimate.expression);
-            let what = format!("{} in {}: {}", short(&unknown.type_name), printable(holder), unknown.doubt);
-            (what, printable(&remedy(unknown)).into_owned())
-        })
-    }));
+    let all = distinct(estimates.flat_map(unknowns));
     if all.is_empty() {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use super::diagram::Diagrams;
 use super::tables::write_table_check;
 use super::timeline::write_timeline;
 use super::wording::{OTHER_NAMES, has_other_name, painted_state};
-use crate::paste::{Decoded, Entry, PassedOver};
+use crate::paste::{Decoded, Entry, PassedOver, Reading};
 use crate::report::data::Hex;
 use crate::report::palette::{self, paint};
 use crate::report::text::{counted, paragraph, printable};
@@ -62,20 +62,27 @@ fn write_entry(
             writeln!(out, "  {} {}", paint("Class word:", palette::QUIET), Hex::word(class.value, class.bits))?;
         }
         diagrams.write(out, reading.word, &reading.header, &reading.format, reading.thread_name)?;
-        if let Some(drawn) = decoded.vm_of_format(reading) {
-            let note = format!("The hash bits are marked as on {drawn}; the other releases keep them elsewhere.");
+        if let Some(note) = note_on_drawing(decoded, reading) {
             diagrams.text.write(out, "  ", &note)?;
         }
     }
-    let choice = entry
-        .only()
-        .is_none()
-        .then(|| format!("The input does not show which reading is right; {} settles it.", decoded.settled_by(entry)));
-    for note in choice.into_iter().chain(entry.remarks.iter().map(ToString::to_string)) {
+    for note in notes_on(decoded, entry) {
         writeln!(out)?;
         diagrams.text.write(out, &paint("  Note: ", palette::WARNING), &note)?;
     }
     Ok(())
+}
+
+pub fn note_on_drawing(decoded: &Decoded, reading: &Reading) -> Option<String> {
+    let drawn = decoded.vm_of_format(reading)?;
+    Some(format!("The hash bits are marked as on {drawn}; the other releases keep them elsewhere."))
+}
+
+pub fn notes_on(decoded: &Decoded, entry: &Entry) -> Vec<String> {
+    let choice =
+        || format!("The input does not show which reading is right; {} settles it.", decoded.settled_by(entry));
+    let choice = entry.only().is_none().then(choice);
+    choice.into_iter().chain(entry.remarks.iter().map(ToString::to_string)).collect()
 }
 
 fn write_passed_over(out: &mut dyn Write, width: usize, values: &[PassedOver], verbose: bool) -> io::Result<()> {

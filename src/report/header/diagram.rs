@@ -14,7 +14,7 @@ use crate::report::text::printable;
 use crate::vm::Bits;
 
 /// The letter under each of a part's bits, its name and its colour.
-pub(super) const fn look(part: Part) -> (char, &'static str, Style) {
+pub const fn look(part: Part) -> (char, &'static str, Style) {
     match part {
         Part::ClassId => ('c', "class id", palette::HEADER),
         Part::Hash => ('h', "hash", Style::new().cyan()),
@@ -35,7 +35,7 @@ pub(super) const fn look(part: Part) -> (char, &'static str, Style) {
 }
 
 /// The bytes of `word` in memory order: `05 08 00 19 da 7f 00 00`.
-pub(super) fn memory_bytes(word: MarkWord, bits: Bits) -> String {
+pub fn memory_bytes(word: MarkWord, bits: Bits) -> String {
     let digit = |nibble: u8| char::from_digit(nibble.into(), 16).unwrap_or_default();
     let bytes = word.0.to_le_bytes().into_iter().take(bits.bytes() as usize);
     bytes.flat_map(|byte| [' ', digit(byte >> 4), digit(byte & 15)]).skip(1).collect()
@@ -57,7 +57,7 @@ pub(super) fn bit_row(segments: &[Segment], symbol: impl Fn(&Segment, u32) -> ch
 }
 
 /// `63-10`, or `2` for a single bit.
-pub(super) fn bit_range(segment: &Segment) -> String {
+pub fn bit_range(segment: &Segment) -> String {
     match segment.width {
         1 => segment.shift.to_string(),
         width => format!("{}-{}", segment.shift + width - 1, segment.shift),
@@ -134,14 +134,19 @@ impl Diagrams {
         let bits = bit_row(&template.segments, |_, bit| if word.0 >> bit & 1 == 1 { '1' } else { '0' });
         write!(out, " {big_endian}\n  {bits}\n{}", template.middle)?;
         for (segment, row) in &template.rows {
-            writeln!(out, "{row}{}", value(segment, word, header, format.bits(), thread_name))?;
+            let value = value(segment, word, header, format.bits(), thread_name);
+            match segment.part {
+                Part::Lock => writeln!(out, "{row}{}", paint(value, state_style(header.state)))?,
+                _ => writeln!(out, "{row}{value}")?,
+            }
         }
         writeln!(out)?;
         self.text.write(out, "  ", &meaning(header, thread_name))
     }
 }
 
-fn value(segment: &Segment, word: MarkWord, header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
+/// What one field holds, in words.
+pub fn value(segment: &Segment, word: MarkWord, header: &Header, bits: Bits, thread_name: Option<&str>) -> String {
     let address = |address: Option<u64>| address.map_or("none".to_owned(), |at| Hex::word(at, bits).to_string());
     let raw = segment.of(word);
     match (segment.part, header.hash, thread_name) {
@@ -151,7 +156,7 @@ fn value(segment: &Segment, word: MarkWord, header: &Header, bits: Bits, thread_
         (Part::Thread, _, None) => address(header.thread),
         (Part::LockRecord | Part::Monitor | Part::Collector, ..) => address(header.pointer),
         (Part::ClassId, ..) => format!("{raw} ({raw:#x})"),
-        (Part::Lock, ..) => format!("{raw:02b}, {}", paint(header.state, state_style(header.state))),
+        (Part::Lock, ..) => format!("{raw:02b}, {}", header.state),
         _ => raw.to_string(),
     }
 }

@@ -1,16 +1,16 @@
 //! Reports on decoded headers, shared by `decode`, `encode`, `live` and `inspect`.
 
-mod decoded;
+pub mod decoded;
 mod decoded_json;
-mod diagram;
+pub mod diagram;
 mod encoded;
 mod jol;
 mod json;
 mod legend;
 mod paragraphs;
-mod tables;
-mod timeline;
-mod wording;
+pub mod tables;
+pub mod timeline;
+pub mod wording;
 
 pub use decoded::write_decoded;
 pub use decoded_json::write_decoded_json;

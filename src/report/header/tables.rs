@@ -24,7 +24,7 @@ pub(super) fn write_table_check(out: &mut dyn Write, width: usize, table: &Table
     Ok(())
 }
 
-pub(super) fn verdict(table: &TableCheck) -> String {
+pub fn verdict(table: &TableCheck) -> String {
     let with = if table.flags.is_empty() { String::new() } else { format!(" with {}", table.flags.join(" ")) };
     let gives = match table.vm {
         Some(vm) if table.flags.is_empty() => format!("JDK {}", release_ranges(&table.releases)) + narrow(&vm),
@@ -46,7 +46,7 @@ fn narrow(vm: &Vm) -> &'static str {
     if vm.word_size() == 4 { ", 32-bit" } else { "" }
 }
 
-pub(super) fn gap_cause(cause: &GapCause, vm: &Vm) -> String {
+pub fn gap_cause(cause: &GapCause, vm: &Vm) -> String {
     match cause {
         GapCause::Unused(Gap::ObjectAlignment) => format!("an object's size is a multiple of {}", vm.alignment),
         GapCause::Unused(Gap::SuperclassAlignment) => {

@@ -18,6 +18,9 @@ use crate::vm::Bits;
 /// The low bits and the longest name: `101 biasable`.
 const STATE_WIDTH: usize = 12;
 
+pub const ASSUMED_IDENTITY: &str =
+    "The input does not show that these are one object; each change is explained as if they were.";
+
 /// `after_details`: each header and its notes have been shown in full already.
 pub(super) fn write_timeline(
     out: &mut dyn Write,
@@ -62,12 +65,11 @@ pub(super) fn write_timeline(
         before = Some(entry);
     }
 
-    let caveat = "The input does not show that these are one object; each change is explained as if they were.";
     let hint = "--verbose shows the bits of each header.";
     let closing = [
         gives_names.then_some(OTHER_NAMES),
         choice.as_deref(),
-        assumes_identity.then_some(caveat),
+        assumes_identity.then_some(ASSUMED_IDENTITY),
         (!after_details).then_some(hint),
     ];
     match closing.into_iter().flatten().collect::<Vec<_>>().join(" ") {
@@ -143,7 +145,7 @@ impl Timeline<'_> {
 }
 
 /// What the header says, or what has changed since the one before. The likeliest cause comes first.
-fn explanation(entry: &Entry, step: Option<&Step>) -> String {
+pub(crate) fn explanation(entry: &Entry, step: Option<&Step>) -> String {
     let own = || {
         let meanings = entry.settled(|reading| Some(meaning(&reading.header, reading.thread_name)));
         meanings.unwrap_or("What the word holds depends on the VM.".into())

@@ -32,7 +32,7 @@ pub const OTHER_NAMES: &str =
     "A thin lock (00) is also called lightweight, and an inflated one (10) heavyweight or fat.";
 
 /// Whether the header is in one of those two states.
-pub(super) fn has_other_name(entry: &Entry) -> bool {
+pub fn has_other_name(entry: &Entry) -> bool {
     entry.readings.iter().any(|reading| matches!(reading.header.state, LockState::Thin | LockState::Inflated))
 }
 
@@ -48,7 +48,7 @@ fn kind(header: &Header) -> Option<&'static str> {
 }
 
 /// The fields in a few words each, without the state: `thread "main"`, `epoch 0`, `age 3`.
-pub(super) fn summary(header: &Header, thread_name: Option<&str>) -> impl Iterator<Item = String> {
+pub fn summary(header: &Header, thread_name: Option<&str>) -> impl Iterator<Item = String> {
     let target = match header.state {
         LockState::Thin => "lock record",
         LockState::Inflated => "monitor",
@@ -71,7 +71,7 @@ pub(super) fn summary(header: &Header, thread_name: Option<&str>) -> impl Iterat
 }
 
 /// One plain sentence on what the header says of its object.
-pub(super) fn meaning(header: &Header, thread_name: Option<&str>) -> Cow<'static, str> {
+pub fn meaning(header: &Header, thread_name: Option<&str>) -> Cow<'static, str> {
     let sentence = match (header.state, header.pointer, header.age) {
         _ if header.value_object => {
             "This is a value object: it has no identity and cannot be locked, and equal values get the same hash."

@@ -14,6 +14,7 @@ use crate::survey::Object;
 pub const ROW_BYTES: u64 = 8;
 
 /// The part of a region that lies in one row.
+#[derive(serde::Serialize)]
 pub struct Cell {
     pub column: u64,
     pub bytes: u64,
@@ -22,6 +23,7 @@ pub struct Cell {
 }
 
 /// A row of cells. One that lies wholly in a long region stands for all such rows.
+#[derive(serde::Serialize)]
 pub struct Row {
     pub offset: u64,
     pub cells: Vec<Cell>,

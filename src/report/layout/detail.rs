@@ -49,7 +49,7 @@ pub fn write(
     Ok(())
 }
 
-fn kind_of(object: &Object) -> &'static str {
+pub fn kind_of(object: &Object) -> &'static str {
     match object.as_class().map(|class| (class.shape().kind, class.shape().is_value)) {
         Some((ClassKind::Abstract, true)) => " (abstract value class)",
         Some((ClassKind::Abstract, false)) => " (abstract)",
@@ -84,7 +84,8 @@ fn table(object: &Object, vm: &Vm, line: Option<CacheLine>) -> Table {
     table
 }
 
-fn describe(part: &Part, object: &Object, vm: &Vm) -> (String, String) {
+/// The type and the words for one row.
+pub fn describe(part: &Part, object: &Object, vm: &Vm) -> (String, String) {
     match (&part.region.content, object.as_array()) {
         (Content::Field(field), _) => {
             let traits = [

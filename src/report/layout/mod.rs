@@ -1,11 +1,11 @@
 //! Reports on layouts, for `layout` and `compare`.
 
-mod byte_map;
+pub mod byte_map;
 pub mod comparison;
 pub mod detail;
 pub mod jol;
 pub mod json;
-mod parts;
+pub mod parts;
 pub mod ranking;
 pub mod svg;
-mod words;
+pub mod words;

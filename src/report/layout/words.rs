@@ -10,7 +10,8 @@ use crate::survey::Object;
 use crate::vm::Vm;
 
 /// The kinds of content that have a colour each.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Category {
     Header,
     Primitive,

@@ -1,0 +1,31 @@
+//! `oopscope::page` as WebAssembly exports. Bytes cross in buffers that this side owns, so nothing here
+//! dereferences a pointer.
+
+use std::cell::RefCell;
+
+thread_local! {
+    /// The question and then its file; afterwards, the answer.
+    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Makes the buffer this long, and returns where it starts. What it held is kept, as far as it fits.
+// SAFETY: no other symbol of the module has this name.
+#[unsafe(no_mangle)]
+pub extern "C" fn buffer(length: usize) -> *mut u8 {
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.resize(length, 0);
+        buffer.as_mut_ptr()
+    })
+}
+
+/// Answers the question in the first bytes of the buffer, and returns the length of the answer.
+// SAFETY: no other symbol of the module has this name.
+#[unsafe(no_mangle)]
+pub extern "C" fn answer(question_length: usize) -> usize {
+    let mut file = BUFFER.take();
+    let question: Vec<u8> = file.drain(..question_length).collect();
+    let answer = oopscope::page::answer(&String::from_utf8_lossy(&question), file);
+    let length = answer.len();
+    BUFFER.set(answer.into_bytes());
+    length
+}
