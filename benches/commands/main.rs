@@ -1,14 +1,15 @@
 //! Every speed target of the commands, as a ratio within one run. `scripts/speed` installs what
 //! this needs and runs it; an argument chooses one group.
 
+mod jvms;
 mod measure;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use measure::{Job, growth, ratio, report};
+use serde_json::json;
 use support::files::{Folder, class_file, zip};
 use support::{jdk, output_of, repo};
 
@@ -17,13 +18,14 @@ const GUAVA: &str = "/usr/share/java/guava.jar";
 type Group = fn(&Folder);
 
 fn main() {
-    let groups: [(&str, Group); 6] = [
+    let groups: [(&str, Group); 7] = [
         ("layout", layout),
         ("readers", readers),
         ("decode", decode),
         ("live", live),
-        ("inspect", inspect),
-        ("heap", heap),
+        ("check", check),
+        ("inspect", jvms::inspect),
+        ("heap", jvms::heap),
     ];
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     for (name, group) in groups.into_iter().filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name)) {
@@ -51,6 +53,8 @@ fn layout(folder: &Folder) {
             31,
             0.1,
         );
+        let footprint = Job::oopscope(&["footprint", "HashMap<Long,String(12)>(1M)", "--jdk", release]);
+        ratio(&format!("a footprint on JDK {release} / an empty Java program"), &footprint, &java, 31, 0.1);
         if release != "8" {
             ratio(
                 &format!("java.base of JDK {release} / an empty Java program"),
@@ -113,6 +117,43 @@ fn readers(folder: &Folder) {
     };
     let [usual, tenfold] = at_two_sizes(folder, "classes.jar", "layout", 10_000, jar);
     growth("a jar", &usual, &tenfold);
+
+    let (archive, sources) = (jdk("17").join("lib/src.zip"), folder.path("src"));
+    let archive = archive.to_str().unwrap();
+    output_of(Command::new("unzip").args(["-q", archive, "-d", &sources]));
+    let of_sources = Job::oopscope(&["layout", &sources, "--jdk", "17", "--format", "json"]);
+    ratio("the sources of JDK 17 / unzip -tq", &of_sources, &Job::new("unzip", &["-tq", archive]), 3, 2.5);
+
+    let literal = format!("class Table {{ int[] values = {{{}}}; }}", "1,".repeat(1_000_000));
+    let of_literal = Job::oopscope(&["layout", &folder.write("Table.java", literal).path("Table.java")]);
+    report("a 2 MB array literal: memory in MB", of_literal.megabytes(), 50.0, "");
+
+    let files = write_classes(folder, 20_000);
+    let named: Vec<&str> = ["layout", "--format", "json"].into_iter().chain(files.iter().map(String::as_str)).collect();
+    let of_folder = Job::oopscope(&["layout", "--format", "json", &folder.path("c")]);
+    ratio("20,000 files as arguments / their folder", &Job::oopscope(&named), &of_folder, 5, 1.25);
+}
+
+/// Class files in `c`, 25 to a package.
+fn write_classes(folder: &Folder, count: usize) -> Vec<String> {
+    let write = |n: usize| {
+        let name = format!("p{}/C{n}", n / 25);
+        let path = format!("c/{name}.class");
+        folder.write(&path, class_file(&name, "java/lang/Object", &[("a", "I")])).path(&path)
+    };
+    (0..count).map(write).collect()
+}
+
+fn check(folder: &Folder) {
+    write_classes(folder, 50_000);
+    let with_rules = |file: &str, name: fn(usize) -> String| {
+        let rules: Vec<_> = (0..2000).map(|n| json!({"class": name(n), "max_size": 64})).collect();
+        let rules = json!({"version": 1, "vms": ["25"], "inputs": ["c"], "classes": rules});
+        Job::oopscope(&["check", &folder.write(file, rules.to_string()).path(file)])
+    };
+    let wildcards = with_rules("wildcards.json", |n| format!("p{n}.*"));
+    let exact = with_rules("exact.json", |n| format!("p{n}.C{}", 25 * n));
+    ratio("2,000 wildcard rules / exact names, on 50,000 classes", &wildcards, &exact, 5, 2.0);
 }
 
 fn decode(folder: &Folder) {
@@ -130,6 +171,10 @@ fn decode(folder: &Folder) {
     );
     report("a 100 MB log: memory / input", tenfold.megabytes() / 100.0, 2.0, "");
     growth("a log", &usual, &tenfold);
+    let path = folder.write("30.log", log(30)).path("30.log");
+    let json = Job::oopscope(&["decode", &path, "--format", "json"]);
+    ratio("a 30 MB log as a table / as JSON", &Job::oopscope(&["decode", &path]), &json, 5, 2.5);
+    ratio("the same with --verbose", &Job::oopscope(&["decode", &path, "--verbose"]), &json, 5, 10.0);
     let [usual, tenfold] =
         at_two_sizes(folder, "line.log", "decode", 10, |megabytes| log(megabytes).replace('\n', " ").into_bytes());
     growth("a log on one line", &usual, &tenfold);
@@ -140,42 +185,4 @@ fn live(folder: &Folder) {
         |objects| format!("new a[{objects}] A\nt1 sync a[0..{objects}]\nt2 sync a[0..{objects}]\n").into_bytes();
     let [usual, tenfold] = at_two_sizes(folder, "many.scenario", "live", 1000, scenario);
     growth("a scenario", &usual, &tenfold);
-}
-
-/// A JVM that has filled its heap, and ends when its input closes.
-fn heap_fill(folder: &Folder, orders: usize) -> Child {
-    let tools = jdk("17").join("bin");
-    output_of(
-        Command::new(tools.join("javac")).args(["-d", &folder.path("")]).arg(repo("fixtures/heap/HeapFill.java")),
-    );
-    let mut java = Command::new(tools.join("java"));
-    java.args(["-Xmx8g", "-XX:+UseParallelGC", "-cp", &folder.path(""), "HeapFill", &orders.to_string()]);
-    let mut jvm = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    BufReader::new(jvm.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    jvm
-}
-
-fn inspect(folder: &Folder) {
-    let mut jvm = heap_fill(folder, 1000);
-    let inspect = Job::oopscope(&["inspect", "--pid", &jvm.id().to_string(), "HeapFill#ROOTS", "--format", "json"]);
-    ratio("one object of a live JVM / an empty Java program", &inspect, &empty_program(folder, "17"), 31, 1.0);
-    jvm.wait().unwrap();
-}
-
-fn heap(folder: &Folder) {
-    let [usual, tenfold] = [700_000, 7_000_000].map(|orders| {
-        let (mut jvm, dump) = (heap_fill(folder, orders), folder.path(&format!("{orders}.hprof")));
-        output_of(Command::new(jdk("17").join("bin/jcmd")).args([&jvm.id().to_string(), "GC.heap_dump", &dump]));
-        jvm.wait().unwrap();
-        dump
-    });
-    let slurp = Job::new("hprof-slurp", &[&usual]);
-    let histogram = |dump: &str| Job::oopscope(&["heap", dump, "--format", "json"]);
-    let duplicates = |dump: &str| Job::oopscope(&["heap", dump, "--duplicates"]);
-    ratio("histogram of 490 MB / hprof-slurp", &histogram(&usual), &slurp, 7, 0.33);
-    report("histogram of 490 MB: memory in MB", histogram(&usual).megabytes(), 100.0, "");
-    ratio("duplicates of 490 MB / hprof-slurp", &duplicates(&usual), &slurp, 5, 3.0);
-    report("duplicates of 490 MB: memory in MB", duplicates(&usual).megabytes(), 500.0, "");
-    growth("histogram", &histogram(&usual), &histogram(&tenfold));
-    growth("duplicates", &duplicates(&usual), &duplicates(&tenfold));
 }
