@@ -40,6 +40,11 @@ pub mod vm;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(fuzzing)]
+#[doc(hidden)]
+#[path = "../fuzz/parsers.rs"]
+pub mod fuzzing;
+
 pub use address::Address;
 
 mod address;

@@ -231,3 +231,11 @@ fn a_second_run_is_another_object_and_no_change() {
     let told = oopscope_with_input(&["decode"], text).exits(0).prints("Another object");
     assert!(!told.stdout.contains("cleared"));
 }
+
+#[test]
+fn the_numbers_in_jols_banner_are_not_taken_for_bytes() {
+    let text =
+        "# Array base offsets:    16,   16,   16,   16,   16,   16,   16,   16,   16\nmark word: 0x0000000000000001";
+    let report = oopscope_with_input(&["decode", "--format", "json"], text).exits(0).json();
+    assert_eq!((report["headers"].as_array().unwrap().len(), &report["passed_over"]), (1, &json!([])));
+}

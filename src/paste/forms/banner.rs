@@ -4,12 +4,20 @@ use crate::paste::findings::{Banner, Findings};
 use crate::paste::text::{Cursor, Gap};
 use crate::vm::{Bits, Release, Vm};
 
-pub(super) const OPENERS: &[&str] = &["running", "VM", "Lilliput", "java", "openjdk", "bin"];
+pub(super) const OPENERS: &[&str] = &["running", "VM", "Lilliput", "java", "openjdk", "bin", "offsets"];
 
 /// How far the raw text is searched from a keyword.
 const REACH: usize = 400;
+/// References and the eight primitives.
+const ARRAY_TYPES: usize = 9;
 
 pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    // JOL's "Array base offsets: 16, 16, ..." would pass for bytes.
+    if at.is("offsets") && at.previous().is("base") {
+        return Some(
+            at.ahead(1 + at.next().onward(ARRAY_TYPES).take_while(|it| it.is_decimal() && it.row == at.row).count()),
+        );
+    }
     if let Some(banner) = banner(at, found.text) {
         found.fresh_starts.push(at.place);
         if found.banners.last().is_none_or(|(_, last)| *last != banner) {
