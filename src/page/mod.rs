@@ -1,4 +1,4 @@
-//! The web page's face: a [`Question`] in, and what to draw out. `web/` draws it, and decides nothing.
+//! The web page's face: a question in, and what to draw out. `web/` draws it, and decides nothing.
 
 mod choices;
 mod decode;
