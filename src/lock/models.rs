@@ -160,6 +160,21 @@ fn reuse_of_a_monitor_against_entry() {
 }
 
 #[test]
+fn a_cached_monitor_that_has_gone_to_another_object() {
+    model(&["25 -XX:+UseCompactObjectHeaders"], 2, |stage, me| {
+        let next = Stage { object: Arc::new(stage.runtime.class().object(Cell::new(0))), ..stage.clone() };
+        stage.inflate(me);
+        stage.runtime.deflate();
+        next.rival(Stage::inflate)();
+        stage.rival(Stage::inflate)();
+        let rival = stage.rival(Stage::add_one);
+        stage.add_one(me);
+        rival();
+        stage.expect_free_with(me, 2);
+    });
+}
+
+#[test]
 fn deflation_against_a_queued_thread() {
     model(&["21"], 3, |stage, me| {
         stage.inflate(me);
