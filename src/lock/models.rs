@@ -167,10 +167,10 @@ fn a_cached_monitor_that_has_gone_to_another_object() {
         stage.runtime.deflate();
         next.rival(Stage::inflate)();
         stage.rival(Stage::inflate)();
-        let rival = stage.rival(Stage::add_one);
-        stage.add_one(me);
-        rival();
-        stage.expect_free_with(me, 2);
+        let guard = stage.object.lock(me);
+        assert_eq!((stage.object.snapshot().holder, next.object.snapshot().holder), (Some(me.id()), None));
+        drop(guard);
+        stage.expect_free_with(me, 0);
     });
 }
 

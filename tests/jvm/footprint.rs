@@ -40,9 +40,12 @@ impl Probe {
         if self.name != "8" {
             java.args(OPENED.map(|package| format!("--add-opens=java.base/java.{package}=ALL-UNNAMED")));
         }
+        if self.name.parse().is_ok_and(|release: u8| release >= 26) {
+            java.arg("--add-opens=java.base/jdk.internal.lang=ALL-UNNAMED");
+        }
         if self.has_values {
             java.args(["misc", "value"].map(|name| format!("--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED")));
-            java.args(["-Dvalues=true", "--add-opens=java.base/jdk.internal.lang=ALL-UNNAMED"]);
+            java.arg("-Dvalues=true");
         }
         java.arg(format!("-javaagent:{}", self.scratch.path("agent.jar")));
         java.args(["-cp", &self.scratch.path(""), "probe.FootprintProbe"]);
