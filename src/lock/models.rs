@@ -160,21 +160,6 @@ fn reuse_of_a_monitor_against_entry() {
 }
 
 #[test]
-fn a_cached_monitor_that_has_gone_to_another_object() {
-    model(&["25 -XX:+UseCompactObjectHeaders"], 2, |stage, me| {
-        let next = Stage { object: Arc::new(stage.runtime.class().object(Cell::new(0))), ..stage.clone() };
-        stage.inflate(me);
-        stage.runtime.deflate();
-        next.rival(Stage::inflate)();
-        stage.rival(Stage::inflate)();
-        let guard = stage.object.lock(me);
-        assert_eq!((stage.object.snapshot().holder, next.object.snapshot().holder), (Some(me.id()), None));
-        drop(guard);
-        stage.expect_free_with(me, 0);
-    });
-}
-
-#[test]
 fn deflation_against_a_queued_thread() {
     model(&["21"], 3, |stage, me| {
         stage.inflate(me);

@@ -341,3 +341,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn objects_that_share_a_place_in_the_monitor_cache_keep_their_own_monitors() {
+    let runtime = Runtime::builder(&"27".parse().unwrap()).manual_clock().build().unwrap();
+    let (me, class) = (runtime.attach(), runtime.class());
+    let objects: Vec<_> = (0..100).map(|_| class.object(())).collect();
+    for object in &objects {
+        object.lock(&me).wait_timeout(Duration::ZERO).unwrap();
+    }
+    for object in &objects {
+        let _guard = object.lock(&me);
+        assert_eq!(object.snapshot().holder, Some(me.id()));
+    }
+}

@@ -37,7 +37,7 @@ impl Heap {
 
     /// The array goes first, which is the harder order for a reader.
     pub fn string(&mut self, text: &str) -> u64 {
-        let latin1: Option<Vec<u8>> = text.chars().map(|c| c.try_into().ok()).collect();
+        let latin1: Option<Vec<u8>> = text.chars().map(|c| u8::try_from(c).ok()).collect();
         let coder = u64::from(latin1.is_none());
         let array = self.bytes(&latin1.unwrap_or_else(|| text.encode_utf16().flat_map(u16::to_le_bytes).collect()));
         self.string_of(array, coder)

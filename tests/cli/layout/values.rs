@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{command, oopscope, run};
+use crate::support::oopscope;
 
 const VALUES: &str = "layouts/Values.java";
 const PREVIEW: [&str; 3] = ["--jdk", "28", "--enable-preview"];
@@ -37,6 +37,8 @@ fn a_value_class_is_never_laid_out_as_an_ordinary_one() {
 #[cfg(unix)]
 #[test]
 fn the_options_in_the_environment_count_only_for_the_local_jdk() {
+    use crate::support::{command, run};
+
     let home = crate::support::files::Folder::new();
     home.write("release", "JAVA_VERSION=\"1.8.0_402\"\n").write("lib/rt.jar", crate::support::files::zip(&[]));
     let layout = |more: &[&str]| {
