@@ -53,7 +53,8 @@ mod remark;
 mod sighting;
 mod suspects;
 mod table;
-#[cfg(test)]
+// The tests write their inputs with `report`.
+#[cfg(all(test, feature = "page"))]
 mod tests;
 mod text;
 mod threads;

@@ -100,13 +100,10 @@ fn exercise(text: &str, spec: &str) {
     assert!(decoded.entries().len() > 0 || !decoded.problems.is_empty());
     assert!(decoded.entries().all(|entry| !entry.readings.is_empty()));
     super::tables(text, |_| None);
-    #[cfg(feature = "cli")]
-    {
-        crate::report::header::write_decoded(&mut Vec::new(), 80, &decoded, true).unwrap();
-        let mut json = Vec::new();
-        crate::report::header::write_decoded_json(&mut json, &decoded).unwrap();
-        serde_json::from_slice::<serde_json::Value>(&json).unwrap();
-    }
+    crate::report::header::write_decoded(&mut Vec::new(), 80, &decoded, true).unwrap();
+    let mut json = Vec::new();
+    crate::report::header::write_decoded_json(&mut json, &decoded).unwrap();
+    serde_json::from_slice::<serde_json::Value>(&json).unwrap();
 }
 
 const SPECS: &[&str] = &["", "", "", "8", "17", "25", "27", "--bits 32", "-XX:+UseCompactObjectHeaders"];

@@ -44,15 +44,7 @@ impl Object {
         )
     }
 
-    #[cfg(not(feature = "page"))]
-    fn word_block(&self) -> String {
-        let (mark, class) = (self.vm.word_size(), self.vm.class_word_size());
-        let class_row = (class > 0).then(|| format!("{mark:3} {class:3}  (object header: class)  0x2000c048\n"));
-        format!("  0 {mark:3}  (object header: mark)  {}\n{}", self.hex(self.word.0), class_row.unwrap_or_default())
-    }
-
     /// As `--format jol` writes it.
-    #[cfg(feature = "page")]
     fn word_block(&self) -> String {
         let mut block = Vec::new();
         crate::report::header::write_jol_rows(&mut block, "demo.Item", self.word, &self.header, &self.vm).unwrap();
