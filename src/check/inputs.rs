@@ -1,10 +1,11 @@
 //! The inputs of a check file, and which of them one run is about.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::file::{CheckFile, with_slashes};
 use super::{CheckError, builds};
 use crate::classes::Request;
+use crate::input::wildcards;
 
 /// Maven runs a check once in each module, before it has built the later ones. Such a run judges that module's inputs.
 pub(super) struct Inputs {
@@ -22,7 +23,8 @@ impl Inputs {
         for word in &file.rules.inputs {
             match parse(&file.folder, word)? {
                 Request::Path(path) if is_wildcard(word, &path) => {
-                    let found = expand(&file.folder, word).map_err(|cause| file.error(file.lines.inputs, cause))?;
+                    let found = wildcards::expand(&file.folder, &with_slashes(word))
+                        .map_err(|cause| file.error(file.lines.inputs, cause))?;
                     if found.is_empty() && maven_module.is_none() {
                         let cause = format!("the input {} matches nothing; is the project built?", word.display());
                         return Err(file.error(file.lines.inputs, cause));
@@ -66,13 +68,4 @@ fn parse(folder: &Path, word: &Path) -> Result<Request, CheckError> {
 
 fn is_wildcard(word: &Path, path: &Path) -> bool {
     word.to_string_lossy().contains(['*', '?']) && !path.exists()
-}
-
-fn expand(folder: &Path, word: &Path) -> Result<Vec<PathBuf>, String> {
-    let literal_folder = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
-    let pattern = literal_folder.join(with_slashes(word));
-    let as_a_shell = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let refuse = |cause: &dyn std::fmt::Display| format!("the input {} cannot be expanded: {cause}", word.display());
-    let found = glob::glob_with(&pattern.to_string_lossy(), as_a_shell).map_err(|error| refuse(&error.msg))?;
-    found.map(|path| path.map_err(|error| refuse(&error))).collect()
 }

@@ -9,6 +9,7 @@ use super::options::{TextOptions, VmOptions};
 use super::{Console, Outcome, local};
 use crate::classes::{Catalog, LoadOptions, Loader, Request};
 use crate::heap::{self, Dump, Inventory};
+use crate::input::wildcards;
 use crate::report::layout::svg;
 use crate::shape::ClassPattern;
 use crate::survey::Survey;
@@ -75,7 +76,7 @@ impl ClassOptions {
 
     fn requests(&self, console: &Console) -> Result<Vec<Request>> {
         let mut requests = Vec::new();
-        for word in &self.inputs {
+        for word in &wildcards::expand_inputs(&self.inputs) {
             let request = Request::parse(word)?;
             if let Some(generic) = generic_type(word, &request) {
                 console.note(format_args!(

@@ -74,8 +74,7 @@ enum Outcome {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     crate::allocator::grow_in_large_steps();
-    // No shell expands `*.jar` on Windows.
-    let cli = words::for_clap(wild::args_os()).map(Cli::parse_from);
+    let cli = words::for_clap(std::env::args_os()).map(Cli::parse_from);
     let console = Console::new(cli.as_ref().map_or(ColorChoice::Auto, |cli| cli.color));
     match cli.and_then(|cli| run(cli.command, &console)) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{Console, Outcome};
+use crate::input::wildcards;
 use crate::report::sites::{self as report, Listing};
 use crate::report::text::counted;
 use crate::shape::ClassPattern;
@@ -61,7 +62,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let mut survey = sites::survey(&args.inputs, &args.class, args.jdk);
+    let mut survey = sites::survey(&wildcards::expand_inputs(&args.inputs), &args.class, args.jdk);
     if survey.chosen == 0 {
         let fatal = survey.problems.pop_if(|_| survey.readable == 0);
         survey.problems.iter().for_each(|problem| console.error(problem));

@@ -2,6 +2,8 @@
 
 mod blob;
 mod encoding;
+#[cfg(feature = "cli")]
+pub(crate) mod wildcards;
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata};

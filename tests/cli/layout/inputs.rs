@@ -165,3 +165,12 @@ fn archives_that_inflate_or_nest_too_far_are_refused() {
     let deep = (0..8).fold(zip(&[("lib/Base.class", &base())]), |inner, _| zip(&[("inner.jar", &inner)]));
     folder.write("deep.jar", deep).oopscope(&["layout", "deep.jar"]).exits(2).says("nested above the limit");
 }
+
+#[test]
+fn wildcards_are_expanded_in_inputs_and_never_in_options() {
+    let folder = Folder::new();
+    folder.write("Order.java", "class Order {} class OrderLine {}").write("Item.java", "class Item {}");
+    folder.oopscope(&["layout", "*.java"]).exits(0).prints("Item: ").prints("Order: ");
+    folder.oopscope(&["layout", "*.java", "--class", "Order*"]).exits(0).prints("OrderLine: ");
+    folder.oopscope(&["layout", "*.jar"]).exits(2).says("*.jar");
+}
