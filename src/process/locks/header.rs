@@ -3,12 +3,16 @@
 //! Other threads change all of this while it is read, and nothing can be read atomically but one
 //! word. So each fact is read again after what depends on it, and is dropped if it has changed.
 
+use std::time::Instant;
+
 use super::model::{Bias, Holder, Lock, Queues};
+use super::pace::Pace;
 use crate::address::Address;
 use crate::mark::{Header, LockState, MarkWord};
 use crate::objects::Object;
 use crate::process::error::{ProcessError, Result};
 use crate::process::jvm::Jvm;
+use crate::process::memory::Memory;
 use crate::process::steady::Try;
 use crate::process::threads::{Owner, Roster, Thread};
 
@@ -16,7 +20,8 @@ use crate::process::threads::{Owner, Roster, Thread};
 ///
 /// A thread that locks two objects in turn reuses one lock record for both, so the word can look
 /// unchanged around a read of the other object's header. That happens in at most one read of
-/// four, and the same wrong header this many times running in under one of four billion.
+/// four. So at an uneven [`Pace`], the same wrong header is seen this many times running in under
+/// one of four billion.
 const CONFIRMATIONS: u32 = 16;
 
 /// The tries before a lock whose holder is on no thread's stack counts as really so.
@@ -28,12 +33,18 @@ impl Jvm {
         if this_try.follows_failure {
             roster.distrust(self);
         }
+        let start = Instant::now();
         let (word, header) = self.header(object.address)?;
+        let may_be_busy = this_try.failures > 0 || (header.state == LockState::Thin && self.memory.is_live());
+        let pace = if may_be_busy { Pace::uneven(start.elapsed()) } else { Pace::EVEN };
         let queues = Queues::default();
         let mut lock =
             Lock { word, header, displaced: None, bias: None, holder: Holder::Nobody, monitor: None, queues };
         match header.state {
-            LockState::Unlocked | LockState::Biasable => self.require_word(object, word)?,
+            LockState::Unlocked | LockState::Biasable => {
+                pace.pause();
+                self.require_word(object, word)?;
+            }
             // Between collections no live object has such a word.
             LockState::Marked => return Err(ProcessError::Invalid("object", object.address)),
             LockState::Biased => {
@@ -46,7 +57,7 @@ impl Jvm {
             }
             LockState::Thin | LockState::Inflated => {
                 lock.monitor = this_try.settle(self.monitor_of(object, &header))?.flatten();
-                lock.displaced = this_try.settle(self.displaced(object, word, &header))?.flatten();
+                lock.displaced = this_try.settle(self.displaced(object, word, &header, pace))?.flatten();
                 let holder = this_try.settle(self.steady_holder(object, &lock, roster))?;
                 lock.holder = holder.unwrap_or(Holder::Unknown);
                 if lock.holder == Holder::Unknown && this_try.failures < SEARCHES && !this_try.is_last {
@@ -79,7 +90,7 @@ impl Jvm {
         monitor.map(Some).ok_or(ProcessError::Unsettled)
     }
 
-    fn displaced(&self, object: &Object, word: MarkWord, header: &Header) -> Result<Option<Header>> {
+    fn displaced(&self, object: &Object, word: MarkWord, header: &Header, pace: Pace) -> Result<Option<Header>> {
         let member = match (header.state, header.pointer) {
             (LockState::Thin, Some(_)) => "BasicLock::_displaced_header",
             (_, Some(_)) => "ObjectMonitor::_header",
@@ -89,7 +100,9 @@ impl Jvm {
         let place = Address(header.pointer.unwrap_or(0)) + self.tables.offset(member)?;
         let (first, displaced) = self.header(place)?;
         for _ in 0..CONFIRMATIONS {
+            pace.pause();
             self.require_word(object, word)?;
+            pace.pause();
             if self.header(place)?.0 != first {
                 return Err(ProcessError::Unsettled);
             }

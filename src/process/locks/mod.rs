@@ -9,6 +9,7 @@ mod idle;
 mod look;
 mod model;
 mod monitors;
+mod pace;
 mod queues;
 mod readers;
 mod stuck;

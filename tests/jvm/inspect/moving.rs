@@ -94,6 +94,18 @@ fn a_thousand_reads_of_a_busy_jvm_give_no_wrong_hash_or_holder() {
 
 #[test]
 #[ignore = "needs real JDKs"]
+fn a_thread_that_keeps_step_with_the_reads_passes_no_hash_off_as_another() {
+    let target = Target::start("11 -XX:+UseSerialGC", "Alternating");
+    for _ in 0..40 {
+        for (place, header) in target.headers(&["Alternating#LEFT", "Alternating#RIGHT"].repeat(250)).iter().enumerate()
+        {
+            assert_eq!(header["hash"], target.printed[place % 2], "{header}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real JDKs"]
 fn a_thousand_reads_while_objects_move_give_no_wrong_hash_and_no_false_deadlock() {
     let objects = ["items[0]", "items[1]", "items[2]", "items[3]", "held"].map(|it| format!("Churn#HOLDER.{it}"));
     let objects = objects.each_ref().map(String::as_str).repeat(10);

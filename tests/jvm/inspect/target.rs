@@ -33,7 +33,7 @@ fn classes() -> &'static Path {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("inspect");
         std::fs::create_dir_all(&folder).unwrap();
         let programs: [(&str, &[&str], &[&str]); 3] = [
-            ("8", &[], &["Scene", "Parked", "Stepped", "Busy", "Stuck", "Churn", "Crowd", "Reaching"]),
+            ("8", &[], &["Scene", "Parked", "Stepped", "Busy", "Alternating", "Stuck", "Churn", "Crowd", "Reaching"]),
             ("21", &[], &["Virtual"]),
             ("28", &["--enable-preview", "--release", "28"], &["Values"]),
         ];
