@@ -24,6 +24,15 @@ fn equal_columns_are_merged() {
 }
 
 #[test]
+fn a_head_has_each_label_whole_on_one_line() {
+    let table = oopscope(&["compare", "Integer", "--jdk", "17"]).exits(0).stdout;
+    let mut lines = table.lines().skip_while(|line| !line.starts_with("  field"));
+    let mut cells = || Vec::from_iter(lines.next().unwrap().split("  ").map(str::trim).filter(|cell| !cell.is_empty()));
+    assert_eq!(cells(), ["field", "8, 17, 25", "25 compact", "17 32-bit"]);
+    assert_eq!(cells(), ["17 wide-oops"]);
+}
+
+#[test]
 fn the_default_vms_are_the_common_modes() {
     let report = oopscope(&["compare", "int[1]", "--format", "json"]).exits(0).json();
     let names: Vec<_> = report["vms"].as_array().unwrap().iter().map(|vm| vm["name"].as_str().unwrap()).collect();

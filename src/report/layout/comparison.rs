@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use textwrap::WordSplitter::NoHyphenation;
+
 use super::detail::{sharing_notes, write_notes};
 use super::parts;
 use super::words::{self, vm_label};
@@ -17,6 +19,8 @@ use crate::survey::comparison::{Comparison, Row};
 use crate::vm::Release;
 
 const ABSENT: &str = "-";
+/// A longer label is wrapped, to leave room for the names of fields.
+const WIDEST_HEAD: usize = 20;
 
 pub fn details(out: &mut dyn Write, width: usize, comparison: &Comparison, line: Option<CacheLine>) -> io::Result<()> {
     let sizes = ["header", "reference", "alignment"].map(Column::Number);
@@ -86,18 +90,19 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> Table {
     table
 }
 
-/// The head of a column. Releases with the same flags share a line, and the flags stand below it.
+/// The head of a column that several VMs share: a line for the releases that have the same flags.
 fn head(comparison: &Comparison, columns: &[usize]) -> String {
     let mut releases_by_flags: BTreeMap<String, Vec<Release>> = BTreeMap::new();
     for vm in columns.iter().map(|&column| &comparison.vms[column]) {
-        let flags = vm_label(vm).split(' ').skip(1).flat_map(|flag| ["\n", flag]).collect();
+        let flags = vm_label(vm).split(' ').skip(1).flat_map(|flag| [" ", flag]).collect();
         releases_by_flags.entry(flags).or_default().push(vm.release);
     }
-    let heads = releases_by_flags.into_iter().map(|(flags, mut releases)| {
+    let lines = releases_by_flags.into_iter().map(|(flags, mut releases)| {
         releases.sort_unstable();
-        releases.iter().map(Release::to_string).collect::<Vec<_>>().join(", ") + &flags
+        let label = releases.iter().map(Release::to_string).collect::<Vec<_>>().join(", ") + &flags;
+        textwrap::fill(&label, textwrap::Options::new(WIDEST_HEAD).word_splitter(NoHyphenation).break_words(false))
     });
-    heads.collect::<Vec<_>>().join("\nand ")
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: usize) -> io::Result<()> {
@@ -133,7 +138,7 @@ pub fn summary(out: &mut dyn Write, width: usize, comparison: &Comparison, top: 
             grouped(changed.len() as u64)
         );
         writeln!(out, "\n{}\n", paint(title, palette::TITLE))?;
-        let heads: Vec<String> = (0..comparison.vms.len()).map(|column| head(comparison, &[column])).collect();
+        let heads: Vec<String> = comparison.vms.iter().map(|vm| vm_label(vm).replace(' ', "\n")).collect();
         let mut sizes =
             Table::new(&Vec::from_iter(heads.iter().map(|head| Column::Number(head)).chain([Column::Text("class")])));
         let head_width = |head: &String| head.lines().map(str::len).fold("999".len(), usize::max) + 2;
