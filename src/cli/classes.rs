@@ -34,7 +34,7 @@ pub(super) struct ClassOptions {
     #[arg(long, value_name = "PATH", alias = "classpath")]
     class_path: Vec<OsString>,
 
-    /// Only the classes that match, such as Order or 'com.acme.*'
+    /// Only the classes that match, such as Order or "com.acme.*"
     #[arg(long = "class", value_name = "PATTERN")]
     patterns: Vec<ClassPattern>,
 

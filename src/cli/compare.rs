@@ -21,12 +21,12 @@ options under \"Naming a VM\" say holds for each --vm that does not say otherwis
 Examples:
   oopscope compare Order.java
   oopscope compare java.lang.String --vm 8 --vm 17 --format svg > string.svg
-  oopscope compare app.jar --vm 25 --vm '25 -XX:+UseCompactObjectHeaders'")]
+  oopscope compare app.jar --vm 25 --vm \"25 -XX:+UseCompactObjectHeaders\"")]
 pub(super) struct Args {
     #[command(flatten)]
     classes: ClassOptions,
 
-    /// A VM to show, such as 8 or '25 -XX:+UseCompactObjectHeaders'; repeatable
+    /// A VM to show, such as 8 or "25 -XX:+UseCompactObjectHeaders"; repeatable
     #[arg(long = "vm", value_name = "VM", allow_hyphen_values = true)]
     vms: Vec<VmSpec>,
 

@@ -24,10 +24,9 @@ Types:
   HashMap<Long,shared>(1M)             shared and null cost nothing
 
 Examples:
-  oopscope footprint 'TreeMap<UUID,long[8]>(500)'
-  oopscope footprint 'Map<Long,Order>(1M)' --class-path target/classes \\
-      --assume 'Order.ref=String(12)'
-  oopscope footprint 'Set<Long>(1M)' 'long[1M]' --vm -XX:-UseCompressedOops")]
+  oopscope footprint \"TreeMap<UUID,long[8]>(500)\"
+  oopscope footprint \"Order[1M]\" -cp app.jar --assume \"Order.ref=String(12)\"
+  oopscope footprint \"Set<Long>(1M)\" \"long[1M]\" --vm -XX:-UseCompressedOops")]
 pub(super) struct Args {
     /// A type with counts, in quotes; several are shown side by side
     #[arg(value_name = "TYPE", required = true)]
@@ -37,7 +36,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH", alias = "classpath")]
     class_path: Vec<OsString>,
 
-    /// What a field holds: 'Order.ref=String(12)', Order.note=null or Order.shop=shared; repeatable
+    /// What a field holds: "Order.ref=String(12)", Order.note=null or Order.shop=shared; repeatable
     #[arg(long = "assume", value_name = "FIELD=TYPE")]
     assumptions: Vec<String>,
 

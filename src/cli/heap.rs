@@ -22,13 +22,13 @@ use crate::vm::{Vm, VmError, VmSpec};
 const EXAMPLES: &str = "\
 Examples:
   oopscope heap app.hprof
-  oopscope heap app.hprof.gz --class 'com.acme.*' --sort padding
-  oopscope heap app.hprof --vm '25 -XX:+UseCompactObjectHeaders'
+  oopscope heap app.hprof.gz --class \"com.acme.*\" --sort padding
+  oopscope heap app.hprof --vm \"25 -XX:+UseCompactObjectHeaders\"
   oopscope heap app.hprof --modes
   oopscope heap later.hprof --since earlier.hprof
   oopscope heap app.hprof --duplicates
   oopscope heap app.hprof --retained
-  oopscope heap app.hprof --footprint 'com.acme.Shop#CACHE'
+  oopscope heap app.hprof --footprint \"com.acme.Shop#CACHE\"
   oopscope heap app.hprof --holders com.acme.Order
   oopscope heap app.hprof --waste";
 
@@ -309,7 +309,8 @@ fn projections(args: &Args, inventory: &Inventory, console: &Console) -> Result<
 fn projection(spec: &VmSpec, inventory: &Inventory, console: &Console) -> Result<Vm> {
     let whole = inventory.projection(spec);
     if let Err(error @ VmError::NotInRelease { .. }) = whole.resolve() {
-        return Err(error).context("a --vm that names no release means the dump's; name one, as in --vm '25 -XX:...'");
+        return Err(error)
+            .context("a --vm that names no release means the dump's; name one, as in --vm \"25 -XX:...\"");
     }
     options::resolve(&whole, console)
 }

@@ -17,10 +17,10 @@ else on the JDK of JAVA_HOME or PATH, or failing that JDK 25.
 
 Examples:
   oopscope layout java.util.HashMap --jdk 17
-  oopscope layout Order.java --class-path 'lib/*' -XX:-UseCompressedOops
-  oopscope layout 'class A { int x; }'
+  oopscope layout Order.java --class-path \"lib/*\" -XX:-UseCompressedOops
+  oopscope layout \"class A { int x; }\"
   oopscope layout jol-output.txt -XX:-UseCompressedOops
-  oopscope layout 'int[5]' --jdk 25 -XX:+UseCompactObjectHeaders
+  oopscope layout \"int[5]\" --jdk 25 -XX:+UseCompactObjectHeaders
   oopscope layout app.jar --sort shed --top 10")]
 pub(super) struct Args {
     #[command(flatten)]

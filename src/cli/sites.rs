@@ -16,7 +16,7 @@ use crate::vm::Release;
 const EXAMPLES: &str = "\
 Examples:
   oopscope sites app.jar
-  oopscope sites target/classes --class 'com.acme.cache.*'
+  oopscope sites target/classes --class \"com.acme.cache.*\"
   oopscope sites app.jar --sort sites --top 10";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,7 +40,7 @@ pub(super) struct Args {
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
-    /// Read only the classes that match, such as 'com.acme.*'
+    /// Read only the classes that match, such as "com.acme.*"
     #[arg(long, value_name = "PATTERN")]
     class: Vec<ClassPattern>,
 

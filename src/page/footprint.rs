@@ -16,7 +16,7 @@ pub(super) fn is_asked(text: &str) -> bool {
 }
 
 pub(super) fn fill(answer: &mut Answer, question: &Question, loader: &Loader, vms: &[Vm]) -> Result<(), Refusal> {
-    // An assumption may be pasted as the report gives it: `--assume 'Order.ref=String(12)'`.
+    // An assumption may be pasted as the report gives it: `--assume "Order.ref=String(12)"`.
     let bare = |line| str::trim(line).trim_start_matches("--assume").trim_matches([' ', '\'', '"']);
     let mut lines = question.text.lines().map(bare).filter(|line| !line.is_empty());
     let (typed, assumed) = (lines.next().unwrap_or_default(), Vec::from_iter(lines));

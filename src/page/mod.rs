@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use self::choices::Choice;
 use self::view::{Answer, Block, Tone};
+use crate::report::text::shell_word;
 
 /// All that the page has been told. A link holds the same.
 #[derive(Default, Deserialize)]
@@ -70,15 +71,8 @@ fn fill(answer: &mut Answer, question: &str, file: Vec<u8>) -> Result<(), Refusa
     }
 }
 
-/// A command line. Double quotes work in every shell, for the words that need them here.
 fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let is_plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-+_.:=/,".contains(c));
-    let quoted = |word: &str| match word.contains(['$', '`', '"', '\\', '!']) {
-        _ if is_plain(word) => word.to_owned(),
-        true => format!("'{}'", word.replace('\'', r"'\''")),
-        false => format!("\"{word}\""),
-    };
-    let words = words.into_iter().filter(|word| !word.is_empty()).map(quoted);
+    let words = words.into_iter().filter(|word| !word.is_empty()).map(shell_word);
     std::iter::once("oopscope".to_owned()).chain(words).collect::<Vec<_>>().join(" ")
 }
 

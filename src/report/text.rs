@@ -22,6 +22,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
+/// A word to type in a command. Only double quotes work in cmd.exe too, so they are taken wherever a shell allows.
+pub fn shell_word(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "-+_.:=/,".contains(c)) {
+        word.to_owned()
+    } else if word.contains(['$', '`', '"', '\\', '!']) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        format!("\"{word}\"")
+    }
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     match number {

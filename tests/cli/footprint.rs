@@ -111,7 +111,7 @@ fn every_format_says_at_least_and_what_is_assumed() {
         let args = ["HashMap<String,Order>(10)", "--assume", "Order.ref=null", "--format", format];
         with_source(DOUBTFUL, &args).exits(0).prints("HashMap<String(N),Order>(10)").prints("Order.ref=null")
     };
-    run("table").prints("Total: at least").prints("--assume 'Order.counts=int[N]'");
+    run("table").prints("Total: at least").prints(r#"--assume "Order.counts=int[N]""#);
     run("json").prints(r#""at_least":true"#);
     run("csv").prints("\nOrder,10,640,120,480,40,\"HashMap<String,Order>(10)\",25,1488,true,148.8,");
 }
@@ -149,7 +149,7 @@ fn the_nearest_assumption_wins_and_one_without_effect_is_named() {
 fn a_remedy_names_the_package_where_two_classes_share_a_name() {
     let folder = Folder::new();
     folder.write("a/Id.java", "package a; class Id { String text; }").write("b/Id.java", "package b; class Id { }");
-    folder.oopscope(&["footprint", "a.Id", "-cp", "."]).exits(0).prints("--assume 'a.Id.text=String(N)'");
+    folder.oopscope(&["footprint", "a.Id", "-cp", "."]).exits(0).prints(r#"--assume "a.Id.text=String(N)""#);
     folder.oopscope(&["footprint", "Id", "-cp", "."]).exits(2).says("a.Id, b.Id");
 }
 

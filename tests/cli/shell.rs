@@ -5,8 +5,20 @@ use std::process::Stdio;
 use crate::support::files::Folder;
 use crate::support::{command, oopscope, run};
 
-const COMMANDS: [&str; 11] =
-    ["layout", "compare", "decode", "encode", "check", "live", "sites", "inspect", "heap", "completions", "man"];
+const COMMANDS: [&str; 12] = [
+    "layout",
+    "compare",
+    "footprint",
+    "decode",
+    "encode",
+    "check",
+    "live",
+    "sites",
+    "inspect",
+    "heap",
+    "completions",
+    "man",
+];
 
 #[test]
 fn every_help_fits_80_columns_and_ends_with_examples() {
@@ -15,6 +27,15 @@ fn every_help_fits_80_columns_and_ends_with_examples() {
         let (_, examples) = help.rsplit_once("Examples:\n").unwrap();
         assert!(examples.lines().all(|line| line.contains("oopscope")), "{args:?}: {examples}");
         assert!(help.lines().all(|line| line.chars().count() <= 80), "{args:?}");
+    }
+}
+
+#[test]
+fn every_help_quotes_as_cmd_exe_does() {
+    for name in COMMANDS {
+        let help = oopscope(&[name, "--help"]).exits(0).stdout.replace("(see a summary with '-h')", "");
+        let quoted = help.lines().find(|line| line.contains(" '") || line.contains("('") || line.ends_with('\\'));
+        assert_eq!(quoted, None, "{name}");
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Args, Format, QUESTIONS};
 use crate::cli::Console;
 use crate::heap::{Dump, Follow, HeapGraph, Inventory, RetainedRows, Subject};
 use crate::report::graph::{Answers, Wasted};
-use crate::report::text::printable;
+use crate::report::text::{printable, shell_word};
 use crate::shape::ClassPattern;
 use crate::suggest;
 
@@ -22,7 +22,7 @@ pub(super) struct Options {
     #[arg(long, help_heading = QUESTIONS)]
     retained: bool,
 
-    /// Count what the instances of a class (with * and ?), or one object ('App#CACHE', 0x7ff01230), reach and retain (repeatable)
+    /// Count what the instances of a class (with * and ?), or one object ("App#CACHE", 0x7ff01230), reach and retain (repeatable)
     #[arg(long, value_name = "CLASS|OBJECT", help_heading = QUESTIONS)]
     footprint: Vec<Subject>,
 
@@ -34,7 +34,7 @@ pub(super) struct Options {
     #[arg(long, help_heading = QUESTIONS)]
     waste: bool,
 
-    /// Follow weak and soft references too, for those four
+    /// Follow weak and soft references too, in --retained, --footprint, --holders and --waste
     #[arg(long, help_heading = QUESTIONS)]
     weak: bool,
 }
@@ -130,7 +130,7 @@ fn advice(pattern: &ClassPattern, inventory: &Inventory) -> String {
     match (suggest::nearest_class(&given, inventory.class_names()), given.rsplit_once('.')) {
         (Some(near), _) => format!("did you mean '{}'?", printable(&near)),
         (None, Some((class, field))) if is_class(class) => {
-            format!("--footprint takes a static field as '{}'", printable(&format!("{class}#{field}")))
+            format!("--footprint takes a static field as {}", printable(&shell_word(&format!("{class}#{field}"))))
         }
         _ => "'--top 0' with no other question lists its classes".to_owned(),
     }

@@ -7,9 +7,10 @@ pub use data::{csv, json};
 pub use table::{table, total, unknowns};
 
 use crate::footprint::Unknown;
+use crate::report::text::shell_word;
 
 /// What to put on the command line to settle `unknown`.
 fn remedy(unknown: &Unknown) -> String {
     let option = if unknown.field.is_some() { "--assume " } else { "" };
-    format!("{option}'{}'", unknown.remedy)
+    format!("{option}{}", shell_word(&unknown.remedy))
 }
