@@ -176,10 +176,10 @@ fn main() {
         time_target("biased / std::sync::Mutex", &biased, &standard, 0.5);
         time_target("stack / parking_lot::ReentrantMutex", &stack, &reentrant, 1.25);
         time_target("lightweight / parking_lot::ReentrantMutex", &lightweight, &reentrant, 1.25);
-        for threads in [2, 8] {
-            throughput_target("JDK 11", "11", threads, 0.7);
-            throughput_target("JDK 25", "25", threads, 0.7);
-            throughput_target("JDK 25 compact", "25 -XX:+UseCompactObjectHeaders", threads, 0.7);
+        for (threads, least) in [(2, 0.9), (8, 0.7)] {
+            throughput_target("JDK 11", "11", threads, least);
+            throughput_target("JDK 25", "25", threads, least);
+            throughput_target("JDK 25 compact", "25 -XX:+UseCompactObjectHeaders", threads, least);
         }
     }
 }

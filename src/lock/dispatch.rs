@@ -43,9 +43,26 @@ impl Thread {
     /// Inlined, this would make a guard's drop glue too large to inline, which costs more than the call.
     #[inline(never)]
     pub(super) fn exit(&self, object: &Head, hint: &Record) {
+        if !(self.state.poll.try_begin() && self.state.records.is_top(hint, object)) {
+            return self.exit_slowly(object);
+        }
+        match hint.displaced.get() {
+            displaced if displaced.is_inflated() => self.exit_top_monitor(object, hint, displaced),
+            displaced => self.exit_top(object, hint, displaced),
+        }
+    }
+
+    /// A function of its own, so that the other kinds of lock save no registers for its calls.
+    #[inline(never)]
+    fn exit_top_monitor(&self, object: &Head, top: &Record, displaced: MarkWord) {
+        self.exit_top(object, top, displaced);
+    }
+
+    #[inline(always)]
+    fn exit_top(&self, object: &Head, top: &Record, displaced: MarkWord) {
         let state = &*self.state;
-        if state.poll.try_begin() && state.records.is_top(hint, object) && self.try_exit(object, hint).is_some() {
-            state.records.pop(hint);
+        if self.try_exit(object, top, displaced).is_some() {
+            state.records.pop(top);
             state.poll.end();
         } else {
             self.exit_slowly(object);
@@ -74,10 +91,9 @@ impl Thread {
         monitor.try_acquire(self).then_some(EventKind::MonitorEnter { recursions: 0 })
     }
 
-    /// The record tells how the lock was entered, which spares a look at the word.
+    /// The record's `displaced` word tells how the lock was entered, which spares a look at the object's.
     #[inline(always)]
-    fn try_exit(&self, object: &Head, record: &Record) -> Option<EventKind> {
-        let displaced = record.displaced.get();
+    fn try_exit(&self, object: &Head, record: &Record, displaced: MarkWord) -> Option<EventKind> {
         if displaced.has_bias() {
             Some(EventKind::BiasedExit)
         } else if displaced.is_unlocked() {
@@ -136,11 +152,12 @@ impl Operation<'_> {
         // Only the lock stack cares whether other objects were locked later.
         let lightweight = self.thin_locking == ThinLocking::Lightweight;
         let is_simple = !lightweight || self.state.records.is_top(record, object);
-        let kind = is_simple.then(|| self.try_exit(object, record)).flatten().unwrap_or_else(|| {
-            let thin_exit = lightweight.then(|| self.exit_lightweight(object)).flatten();
-            // A stack lock gets here only once another thread has begun to inflate it.
-            thin_exit.unwrap_or_else(|| self.inflate(object, InflationCause::Reentry).exit(self))
-        });
+        let kind =
+            is_simple.then(|| self.try_exit(object, record, record.displaced.get())).flatten().unwrap_or_else(|| {
+                let thin_exit = lightweight.then(|| self.exit_lightweight(object)).flatten();
+                // A stack lock gets here only once another thread has begun to inflate it.
+                thin_exit.unwrap_or_else(|| self.inflate(object, InflationCause::Reentry).exit(self))
+            });
         self.report(object.id, kind);
         self.state.records.remove(record);
     }

@@ -15,7 +15,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::event::{EventKind, ObjectId};
 use super::heap::AtomicWord;
@@ -34,9 +34,14 @@ const OWNER: u64 = !(QUEUED | AWAKE);
 
 /// The bounds of the number of looks that a spinning thread takes. A model needs only one.
 const SPIN_ROUNDS: std::ops::RangeInclusive<u32> = if cfg!(loom) { 1..=1 } else { 2..=8 };
-/// The pauses before the first look. They double up to the longest, since each look slows the owner down.
-const FIRST_PAUSE: u32 = 16;
-const LONGEST_PAUSE: u32 = 128;
+/// The pauses before each look. They double up to the longest, since each look slows the owner down. They are times,
+/// because the processor's pause instruction takes ten times as long on some as on others.
+const FIRST_PAUSE: Duration = Duration::from_nanos(400);
+const LONGEST_PAUSE: Duration = Duration::from_nanos(3200);
+/// An owner that releases this often in one pause comes straight back each time. Taking the lock
+/// from it then only moves cache lines between cores, so it is first left a turn of its own.
+const RELEASES_IN_A_LOOP: u32 = 3;
+const TURN: Duration = Duration::from_micros(50);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Owner {
@@ -57,6 +62,8 @@ pub(super) struct Monitor {
     pub(super) recursions: Cell<usize>,
     /// Grows when spinning pays off on this monitor, and shrinks when it does not.
     spin_rounds: AtomicU32,
+    /// Counts them, for spinners only.
+    releases: AtomicU32,
     pub(super) queues: Mutex<Queues<Arc<ThreadState>>>,
 }
 
@@ -68,6 +75,7 @@ impl Monitor {
             state: AtomicU64::new(0),
             recursions: Cell::new(0),
             spin_rounds: AtomicU32::new(0),
+            releases: AtomicU32::new(0),
             queues: Mutex::new(Queues::new()),
         }
     }
@@ -183,7 +191,11 @@ impl Monitor {
     fn spin(&self, thread: &Thread) -> bool {
         let rounds = self.spin_rounds.load(Relaxed);
         let won = (0..rounds).any(|round| {
-            (0..LONGEST_PAUSE.min(FIRST_PAUSE << round)).for_each(|_| std::hint::spin_loop());
+            let before = self.releases.load(Relaxed);
+            pause(LONGEST_PAUSE.min(FIRST_PAUSE * (1 << round)));
+            if round == 0 && self.releases.load(Relaxed).wrapping_sub(before) >= RELEASES_IN_A_LOOP {
+                pause(TURN);
+            }
             self.try_acquire(thread)
         });
         let adapted = if won { rounds + 2 } else { rounds - 1 };
@@ -244,6 +256,7 @@ impl Monitor {
 
     #[inline]
     fn release(&self, thread: &Thread) {
+        self.releases.store(self.releases.load(Relaxed).wrapping_add(1), Relaxed);
         if self.state.fetch_sub(thread.address(), Release) & !OWNER == QUEUED {
             self.wake_successor(thread);
         }
@@ -260,5 +273,12 @@ impl Monitor {
             drop(queues);
             next.parker.unpark();
         }
+    }
+}
+
+fn pause(time: Duration) {
+    let start = Instant::now();
+    while start.elapsed() < time {
+        std::hint::spin_loop();
     }
 }
