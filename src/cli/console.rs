@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use anstream::AutoStream;
+use anstream::{AutoStream, StripStream};
 use clap::ColorChoice;
 use owo_colors::Style;
 
@@ -45,7 +45,7 @@ impl Console {
 
     /// Writes a report for people, with its colour stripped where none is wanted.
     pub(super) fn show(&self, report: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(BUFFER, self.styled_stdout());
+        let mut out = self.styled_stdout();
         quiet_if_closed(
             self.premises.take().iter().try_for_each(|premise| paragraph(&mut out, self.width, "", premise)),
         )?;
@@ -61,8 +61,17 @@ impl Console {
 
     /// Standard output for a report that goes on until it is stopped. A closed pipe is an error
     /// here; passed up to `main`, it ends the program quietly.
-    pub(super) fn styled_stdout(&self) -> AutoStream<StdoutLock<'static>> {
-        AutoStream::new(io::stdout().lock(), self.color)
+    pub(super) fn styled_stdout(&self) -> BufWriter<Box<dyn Write>> {
+        let stream = AutoStream::new(io::stdout().lock(), self.color);
+        let styled: Box<dyn Write> = match stream.current_choice() {
+            // Stripping cuts the text at each style, and standard output would write each line at once.
+            anstream::ColorChoice::Never => {
+                let plain: Box<dyn Write> = Box::new(BufWriter::with_capacity(BUFFER, stream.into_inner()));
+                Box::new(StripStream::new(plain))
+            }
+            _ => Box::new(stream),
+        };
+        BufWriter::with_capacity(BUFFER, styled)
     }
 
     /// Something that the whole result rests on. It opens a report for people, and is a note beside data.

@@ -62,6 +62,19 @@ fn colour_is_off_in_a_pipe_unless_asked_for_and_never_in_data() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_table_without_colour_is_written_in_large_pieces() {
+    // Each write to such a socket is one datagram.
+    let (reader, writer) = std::os::unix::net::UnixDatagram::pair().unwrap();
+    let end = writer.try_clone().unwrap();
+    let writes = std::thread::spawn(move || (0..).take_while(|_| reader.recv(&mut [0]).unwrap() > 0).count());
+    let args = ["layout", "--module", "java.sql", "--verbose"];
+    assert!(command().args(args).stdout(std::os::fd::OwnedFd::from(writer)).status().unwrap().success());
+    end.send(&[]).unwrap();
+    assert!(writes.join().unwrap() * 50 < oopscope(&args).stdout.lines().count());
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly_and_keeps_the_exit_status() {
     let commands: [(&[&str], i32); 3] = [
         (&["layout", "--module", "java.base", "--format", "csv"], 0),

@@ -65,7 +65,7 @@ impl<'a> Play<'a> {
         match self.args.format {
             Format::Table => {
                 let options = TableOptions { width: self.console.width, verbose: self.args.verbose };
-                let mut report = TableReport::begin(BufWriter::new(self.console.styled_stdout()), &opening, options)?;
+                let mut report = TableReport::begin(self.console.styled_stdout(), &opening, options)?;
                 self.play_all(&mut runner, &mut report, steps)?;
             }
             Format::Jol => {
