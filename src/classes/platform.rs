@@ -68,7 +68,7 @@ impl Stored<'_> {
 }
 
 enum Classes {
-    Image(Image),
+    Image(Box<Image>),
     /// `rt.jar` first. Each is opened when a search reaches it.
     Jars(Vec<(PathBuf, OnceCell<Result<BootJar, ShapeError>>)>),
     Builtin(Builtin),
@@ -101,7 +101,7 @@ impl Platform {
 
     pub(super) fn installed(jdk: &Jdk, edition: Edition) -> Result<Self, ShapeError> {
         let classes = match &jdk.storage {
-            Storage::Image(path) => Classes::Image(Image::open(path)?),
+            Storage::Image(path) => Classes::Image(Box::new(Image::open(path)?)),
             Storage::Jars(lib) => {
                 let mut jars = [jars_in(lib), jars_in(&lib.join("ext"))].concat();
                 jars.sort_by_key(|jar| !jar.ends_with("rt.jar"));

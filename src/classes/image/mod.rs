@@ -4,6 +4,7 @@
 //! a string table, and the resources.
 
 mod compression;
+mod index;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +13,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
+use foldhash::{HashMap, HashSet};
 
+use self::index::Index;
 use super::ShapeError;
 use super::archive::Inflater;
 use super::entry::MAX_CLASS_SIZE;
@@ -54,13 +57,15 @@ pub(super) struct Image {
     name: String,
     file: Blob,
     /// The header and the tables: all before the resources.
-    index: Vec<u8>,
+    index: Index,
     /// The image is in the byte order of the machine that it is for.
     big_endian: bool,
     slots: usize,
     locations: Range<usize>,
     strings: Range<usize>,
     modules: OnceLock<Vec<String>>,
+    /// The modules that have classes in each package.
+    packages: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 impl Image {
@@ -70,11 +75,8 @@ impl Image {
 
     fn of(name: String, file: Blob) -> Result<Self, ShapeError> {
         let refuse = |cause: Cause| ShapeError::new(name.clone(), cause);
-        let start_of_file = |length: u64| {
-            let mut bytes = vec![0; length.min(file.len()) as usize];
-            file.read_exact_at(&mut bytes, 0).map(|()| bytes).map_err(|error| refuse(Cause::from(&error)))
-        };
-        let header = start_of_file(HEADER_SIZE as u64)?;
+        let mut header = vec![0; (HEADER_SIZE as u64).min(file.len()) as usize];
+        file.read_exact_at(&mut header, 0).map_err(|error| refuse(Cause::from(&error)))?;
         let big_endian = header.starts_with(&MAGIC.to_be_bytes());
         let word = |word: usize| number(&header, 4 * word, 4, big_endian).unwrap_or(0);
         if word(0) != u64::from(MAGIC) || word(1) >> 16 != MAJOR_VERSION {
@@ -82,11 +84,11 @@ impl Image {
         }
         let locations = HEADER_SIZE as u64 + 8 * word(4);
         let (slots, strings, end) = (word(4), locations + word(5), locations + word(5) + word(6));
-        if slots == 0 || end > file.len() {
+        let Some(index) = file.part(0, end).filter(|_| slots > 0) else {
             return Err(refuse(Cause::Damaged("truncated JDK image: its index does not fit in the file".to_owned())));
-        }
+        };
         Ok(Self {
-            index: start_of_file(end)?,
+            index: Index::new(index),
             name,
             file,
             big_endian,
@@ -94,6 +96,7 @@ impl Image {
             locations: locations as usize..strings as usize,
             strings: strings as usize..end as usize,
             modules: OnceLock::new(),
+            packages: OnceLock::new(),
         })
     }
 
@@ -105,7 +108,18 @@ impl Image {
                 self.resource(&self.attributes(self.slot_of(&format!("/{module}/{internal_name}.class"))?)?)?;
             (resource.package == package && resource.simple_name == simple_name).then_some(resource)
         };
-        in_module(BASE_MODULE).or_else(|| self.modules().iter().find_map(|module| in_module(module)))
+        in_module(BASE_MODULE).or_else(|| self.packages().get(package)?.iter().find_map(|it| in_module(it)))
+    }
+
+    fn packages(&self) -> &HashMap<String, Vec<String>> {
+        self.packages.get_or_init(|| {
+            let (mut packages, mut seen) = (HashMap::<_, Vec<_>>::default(), HashSet::default());
+            let firsts = self.all_attributes().filter(|it| seen.insert([it[MODULE], it[PARENT], it[EXTENSION]]));
+            for class in firsts.filter_map(|first| self.resource(&first)) {
+                packages.entry(class.package.to_owned()).or_default().push(class.module.to_owned());
+            }
+            packages
+        })
     }
 
     /// The class that a VM with value classes loads in the place of `class`.
@@ -145,7 +159,8 @@ impl Image {
         let offsets: Vec<u64> = match query {
             Query::Exactly(text) => {
                 let terminated = format!("{text}\0");
-                memchr::memmem::find_iter(&self.index[self.strings.clone()], &terminated).map(|at| at as u64).collect()
+                let strings = self.index.whole().get(self.strings.clone()).unwrap_or_default();
+                memchr::memmem::find_iter(strings, &terminated).map(|at| at as u64).collect()
             }
             Query::Where(_) => Vec::new(),
         };
@@ -153,10 +168,13 @@ impl Image {
             Query::Exactly(_) => offsets.binary_search(&offset).is_ok(),
             Query::Where(test) => self.string(offset).is_some_and(test),
         };
-        // The locations lie end to end, and reading them in that order is kinder to the cache.
-        let mut stream = &self.index[self.locations.clone()];
-        let all = std::iter::from_fn(move || read_attributes(&mut stream));
-        all.filter(move |found| passes(found[attribute])).filter_map(|found| self.resource(&found))
+        self.all_attributes().filter(move |found| passes(found[attribute])).filter_map(|found| self.resource(&found))
+    }
+
+    /// The locations lie end to end, and reading them in that order is kinder to the cache.
+    fn all_attributes(&self) -> impl Iterator<Item = Attributes> {
+        let mut stream = self.index.whole().get(self.locations.clone()).unwrap_or_default();
+        std::iter::from_fn(move || read_attributes(&mut stream))
     }
 
     pub(super) fn read<'a>(&'a self, resource: &Resource, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {
@@ -188,7 +206,7 @@ impl Image {
             (hash & 0x7fff_ffff) as usize % self.slots
         };
         // A negative entry is the slot itself; a positive one is the seed of a second hash.
-        match self.number(&self.index, HEADER_SIZE + 4 * hash(HASH_MULTIPLIER), 4)? as i32 {
+        match self.table_entry(hash(HASH_MULTIPLIER))? as i32 {
             0 => None,
             slot @ ..0 => Some(!slot as usize).filter(|&slot| slot < self.slots),
             seed => Some(hash(seed as u32)),
@@ -196,8 +214,11 @@ impl Image {
     }
 
     fn attributes(&self, slot: usize) -> Option<Attributes> {
-        let start = self.number(&self.index, HEADER_SIZE + 4 * (self.slots + slot), 4)?;
-        read_attributes(&mut self.index[self.locations.clone()].get(start as usize..)?)
+        read_attributes(&mut self.index.some_from(within(&self.locations, self.table_entry(self.slots + slot)?)?)?)
+    }
+
+    fn table_entry(&self, place: usize) -> Option<u64> {
+        self.number(self.index.some_from(HEADER_SIZE + 4 * place)?, 0, 4)
     }
 
     fn resource(&self, attributes: &Attributes) -> Option<Resource<'_>> {
@@ -221,14 +242,22 @@ impl Image {
     }
 
     fn string(&self, offset: u64) -> Option<&[u8]> {
-        let rest = self.index[self.strings.clone()].get(usize::try_from(offset).ok()?..)?;
-        let rest = &rest[..rest.len().min(usize::from(u16::MAX) + 1)];
-        Some(&rest[..memchr::memchr(0, rest)?])
+        let start = within(&self.strings, offset)?;
+        terminated(self.index.some_from(start)?).or_else(|| terminated(self.index.whole().get(start..)?))
     }
 
     fn number(&self, bytes: &[u8], at: usize, size: usize) -> Option<u64> {
         number(bytes, at, size, self.big_endian)
     }
+}
+
+fn within(table: &Range<usize>, offset: u64) -> Option<usize> {
+    table.clone().nth(usize::try_from(offset).ok()?)
+}
+
+fn terminated(rest: &[u8]) -> Option<&[u8]> {
+    let rest = &rest[..rest.len().min(usize::from(u16::MAX) + 1)];
+    Some(&rest[..memchr::memchr(0, rest)?])
 }
 
 fn number(bytes: &[u8], at: usize, size: usize, big_endian: bool) -> Option<u64> {
