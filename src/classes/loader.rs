@@ -11,6 +11,7 @@ use super::source::{Parsed, SNIPPET};
 use super::store::Store;
 use super::{Jdk, Request, ShapeError, tables};
 use crate::input::{self, Encoding};
+use crate::parallel;
 use crate::paste::TableClass;
 use crate::vm::{Edition, Release};
 
@@ -24,6 +25,9 @@ pub struct LoadOptions {
     /// The encoding of source files that have no byte-order mark; UTF-8 by default.
     pub encoding: Option<Encoding>,
 }
+
+/// The files that one thread opens at a time.
+const OPENING_BATCH: usize = 64;
 
 /// A request, with its file open.
 pub(super) enum Opened {
@@ -51,26 +55,31 @@ impl Loader {
     /// a problem in each catalog, so that the others are still laid out.
     pub fn open(requests: Vec<Request>, options: LoadOptions) -> Result<Self, ShapeError> {
         let encoding = options.encoding.unwrap_or_default();
-        let of_path =
-            |path: &Path| Container::open(path).map(|opened| Store::new(input::name_of(path), opened, encoding));
         let of_bytes = |name: String, bytes: Vec<u8>, encoding| {
             Container::of_bytes(name.clone(), bytes.into()).map(|container| Store::new(name, container, encoding))
         };
+        let open_path = |request: &Request, (): &mut ()| match request {
+            Request::Path(path) => Some(Container::open(path)),
+            _ => None,
+        };
+        let containers = parallel::map(&requests, OPENING_BATCH, open_path);
         let mut stores = Vec::new();
-        let open = |request| {
-            stores.push(match request {
-                Request::Path(path) => of_path(&path)?,
-                Request::Bytes { name, bytes } => of_bytes(name, bytes, encoding)?,
-                Request::Source(text) => of_bytes(SNIPPET.to_owned(), text.into_bytes(), Encoding::UTF_8)?,
-                other => return Ok(Opened::Other(other)),
+        let open = |request_and_container| {
+            stores.push(match request_and_container {
+                (Request::Path(path), Some(container)) => Store::new(input::name_of(&path), container?, encoding),
+                (Request::Bytes { name, bytes }, _) => of_bytes(name, bytes, encoding)?,
+                (Request::Source(text), _) => of_bytes(SNIPPET.to_owned(), text.into_bytes(), Encoding::UTF_8)?,
+                (other, _) => return Ok(Opened::Other(other)),
             });
             Ok(Opened::Store(stores.len() - 1))
         };
-        let inputs = requests.into_iter().map(open).collect();
+        let inputs = requests.into_iter().zip(containers).map(open).collect();
         let (class_path_start, mut notes) = (stores.len(), Vec::new());
         for path in options.class_path.iter().flat_map(|entry| expand_wildcard(entry)) {
             if path.try_exists().unwrap_or(true) {
-                stores.push(of_path(&path)?.without_compiled_sources());
+                stores.push(
+                    Store::new(input::name_of(&path), Container::open(&path)?, encoding).without_compiled_sources(),
+                );
             } else {
                 // Build tools list folders that they have not made, and a JVM passes over them.
                 notes.push(format!("the class path entry {} does not exist", path.display()));

@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use super::expression::{Expression, Folded};
 use super::members::Certainty;
+use super::syntax::Fields;
 use super::types::{File, Types};
 use super::unit::{Branch, BranchIndex, Entry, Unit};
 use super::walk::{Context, Step, Walk};
@@ -13,7 +14,7 @@ use crate::vm::Release;
 impl<'t> Walk<'t, '_> {
     /// An `if`, a `?:`, an `assert` or a binary expression.
     pub(super) fn branching(&mut self, node: Node<'t>, context: Context) {
-        let field = |name: &str| node.child_by_field_name(name);
+        let field = |name: &str| node.field(name);
         let (condition, if_true, if_false) = match field("operator").map_or(node.kind(), |operator| operator.kind()) {
             "&&" => (field("left"), field("right"), None),
             "||" => (field("left"), None, field("right")),

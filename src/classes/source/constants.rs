@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::expression::{Expression, is_name};
-use super::syntax::{Source, dimensions, parts};
+use super::syntax::{Fields, Source, dimensions, parts};
 use super::unit::{Initializer, Scope, TypeRef};
 use crate::shape::ValueKind;
 
@@ -42,8 +42,8 @@ fn names_in_constant(source: Source, expression: Node) -> Option<Vec<String>> {
             "unary_expression" | "binary_expression" | "ternary_expression" | "parenthesized_expression" => {
                 pending.extend(parts(node))
             }
-            "cast_expression" if can_be_constant(&source.type_ref(node.child_by_field_name("type")?, None)) => {
-                pending.extend(node.child_by_field_name("value"));
+            "cast_expression" if can_be_constant(&source.type_ref(node.field("type")?, None)) => {
+                pending.extend(node.field("value"));
             }
             _ => _ = literal_type(source, node)?,
         }
@@ -67,7 +67,7 @@ fn literal_type(source: Source, node: Node) -> Option<&'static str> {
 
 /// The type of a `var`, where its initializer spells it out.
 pub(super) fn evident_type(source: Source, value: Node, scope: Scope) -> Option<TypeRef> {
-    let named = || value.child_by_field_name("type").map(|named| source.type_ref(named, scope));
+    let named = || value.field("type").map(|named| source.type_ref(named, scope));
     match value.kind() {
         "cast_expression" | "object_creation_expression" => named(),
         "array_creation_expression" => named().map(|element| TypeRef { dimensions: dimensions(value), ..element }),

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::fault::Fault;
 use super::skim::{MAX_CLASS_NESTING, VALUE_MARK, nested_too_deep};
-use super::syntax::{part, parts};
+use super::syntax::{Fields, part, parts};
 use super::top_level::HOLDER;
 use super::unit::{Bound, Class, Field, Flavor, Import, Initializer, Method, MissingCode, Site, Target, TypeRef};
 use super::walk::{Context, Step, Walk, enclosing_instance};
@@ -119,13 +119,13 @@ impl<'t> Walk<'t, '_> {
             site,
             is_inner: !is_static && site.is_none_or(has_this),
             type_parameters,
-            superclass: types_in(node.child_by_field_name("superclass")).next(),
+            superclass: types_in(node.field("superclass")).next(),
             interfaces: types_in(interfaces).collect(),
             annotations: modifiers.annotations,
             ..plain_class(if is_holder { self.setting.holder_name } else { self.source.name(node) }, flavor)
         };
-        let components = node.child_by_field_name("parameters").map(parts).unwrap_or_default();
-        let body = node.child_by_field_name("body").map(parts).unwrap_or_default();
+        let components = node.field("parameters").map(parts).unwrap_or_default();
+        let body = node.field("body").map(parts).unwrap_or_default();
         let flattened = body
             .into_iter()
             .flat_map(|member| if member.kind() == "enum_body_declarations" { parts(member) } else { vec![member] });
@@ -133,7 +133,7 @@ impl<'t> Walk<'t, '_> {
     }
 
     pub(super) fn anonymous_class(&mut self, node: Node<'t>, around: Context) -> Result<(), Fault> {
-        let supertype = match node.child_by_field_name("type") {
+        let supertype = match node.field("type") {
             Some(created) => self.source.type_ref(created, self.scope),
             None => self.own_type(around),
         };
@@ -194,7 +194,7 @@ impl<'t> Walk<'t, '_> {
         };
         if earlier.is_some() {
             return Err(Fault::at(
-                node.child_by_field_name("name").unwrap_or(node),
+                node.field("name").unwrap_or(node),
                 format!("class {simple_name} is declared twice"),
             ));
         }
@@ -215,7 +215,7 @@ impl<'t> Walk<'t, '_> {
 
     /// Binds the type parameters of a class or a method, and returns their names.
     fn type_parameters(&mut self, declaration: Node) -> Vec<String> {
-        let parameters = declaration.child_by_field_name("type_parameters").map(parts).unwrap_or_default();
+        let parameters = declaration.field("type_parameters").map(parts).unwrap_or_default();
         // A bound may name a later parameter, so it is resolved where all of them are in scope.
         let scope = (self.unit.bindings.len() + parameters.len()).checked_sub(1);
         let mut names = Vec::new();
@@ -272,12 +272,7 @@ impl<'t> Walk<'t, '_> {
             let constant_type = Some(&declared).filter(|_| in_interface || modifiers.has("final"));
             let field = Field {
                 name: self.source.name(declarator).to_owned(),
-                initializer: constants::initializer(
-                    self.source,
-                    constant_type,
-                    declarator.child_by_field_name("value"),
-                    self.scope,
-                ),
+                initializer: constants::initializer(self.source, constant_type, declarator.field("value"), self.scope),
                 declared,
                 access: modifiers.access(in_interface),
                 is_static,
@@ -286,7 +281,7 @@ impl<'t> Walk<'t, '_> {
             };
             self.add_field(declarator, field, context)?;
         }
-        let values = declarators.iter().filter_map(|declarator| declarator.child_by_field_name("value"));
+        let values = declarators.iter().filter_map(|declarator| declarator.field("value"));
         self.visit(values, context.at(Site { is_static, ..Site::default() }));
         Ok(())
     }
@@ -329,10 +324,7 @@ impl<'t> Walk<'t, '_> {
                 self.bind_variable(name, Some(declared), Initializer::Computed, context);
             }
         }
-        self.visit(
-            ["parameters", "body"].into_iter().filter_map(|name| node.child_by_field_name(name)),
-            context.at(site),
-        );
+        self.visit(["parameters", "body"].into_iter().filter_map(|name| node.field(name)), context.at(site));
     }
 }
 

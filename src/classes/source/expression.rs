@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::syntax::{Source, parts};
+use super::syntax::{Fields, Source, parts};
 use crate::shape::ValueKind;
 
 /// A condition is short. A longer expression is not evaluated, which also bounds the recursion.
@@ -40,12 +40,12 @@ impl Expression {
     fn read_within(source: Source, node: Node, budget: &mut u32) -> Self {
         let Some(left) = budget.checked_sub(1) else { return Self::Known(Folded::Unknown) };
         *budget = left;
-        let mut read = |field: &str| match node.child_by_field_name(field) {
+        let mut read = |field: &str| match node.field(field) {
             Some(child) => Self::read_within(source, child, budget),
             None => Self::Known(Folded::Computed),
         };
-        let operator = || node.child_by_field_name("operator").map_or("", |operator| operator.kind());
-        let is_null = |field: &str| node.child_by_field_name(field).is_some_and(|side| side.kind() == "null_literal");
+        let operator = || node.field("operator").map_or("", |operator| operator.kind());
+        let is_null = |field: &str| node.field(field).is_some_and(|side| side.kind() == "null_literal");
         let text = source.text(node);
         match node.kind() {
             "identifier" => Self::Name(text.to_owned()),
@@ -58,7 +58,7 @@ impl Expression {
             "binary_expression" => Self::Binary(operator().into(), ["left", "right"].map(read).into()),
             "ternary_expression" => Self::Choice(["condition", "consequence", "alternative"].map(read).into()),
             "cast_expression" => {
-                let named = node.child_by_field_name("type").map_or("", |named| source.text(named));
+                let named = node.field("type").map_or("", |named| source.text(named));
                 Self::Cast(ValueKind::of_type(named), read("value").into())
             }
             "true" | "false" => Self::Known(Folded::Boolean(text == "true")),
@@ -107,7 +107,7 @@ impl Expression {
 
 /// Whether a field access is only names and dots.
 pub(super) fn is_name(access: Node) -> bool {
-    let root = std::iter::successors(Some(access), |access| access.child_by_field_name("object")).last();
+    let root = std::iter::successors(Some(access), |access| access.field("object")).last();
     root.is_some_and(|root| root.kind() == "identifier")
 }
 

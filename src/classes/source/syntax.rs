@@ -1,8 +1,10 @@
 //! The syntax tree, its errors, and the small readers that every part of the walk uses.
 
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use foldhash::HashMap;
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::fault::Fault;
 use super::unit::{Annotation, Scope, TypeRef, WILDCARD};
@@ -50,6 +52,24 @@ fn first_error(root: Node) -> Fault {
     Fault::at(node, "syntax error")
 }
 
+pub(super) trait Fields: Sized {
+    /// The child that the grammar gives this name.
+    fn field(&self, name: &str) -> Option<Self>;
+}
+
+impl Fields for Node<'_> {
+    fn field(&self, name: &str) -> Option<Self> {
+        // tree-sitter would compare the name with each of the grammar's.
+        static IDS: LazyLock<HashMap<String, u16>> = LazyLock::new(|| {
+            let java = Language::from(tree_sitter_java_orchard::LANGUAGE);
+            (1..=java.field_count() as u16)
+                .filter_map(|id| Some((java.field_name_for_id(id)?.to_owned(), id)))
+                .collect()
+        });
+        self.child_by_field_id(*IDS.get(name)?)
+    }
+}
+
 /// The named children of a node, without comments.
 pub(super) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
@@ -91,7 +111,7 @@ impl<'s> Source<'s> {
 
     /// The text of a node's `name`.
     pub(super) fn name(self, node: Node) -> &'s str {
-        node.child_by_field_name("name").map_or("", |name| self.text(name))
+        node.field("name").map_or("", |name| self.text(name))
     }
 
     /// A qualified name or type as `a.b.C`, without type arguments, annotations and comments.
@@ -123,7 +143,7 @@ impl<'s> Source<'s> {
         {
             node = bare;
         }
-        let element = node.child_by_field_name("element").unwrap_or(node);
+        let element = node.field("element").unwrap_or(node);
         let arguments = part(element, "type_arguments").map(parts).unwrap_or_default().into_iter();
         let arguments = arguments.map(|argument| self.nested_type_ref(argument, scope, depth + 1)).collect();
         TypeRef { name: self.dotted(node), arguments, dimensions: dimensions(node), scope }
@@ -131,7 +151,7 @@ impl<'s> Source<'s> {
 
     /// The type of what `declarator` declares: in `int a, b[]` it may add dimensions.
     pub(super) fn declared_type(self, declaration: Node, declarator: Node, scope: Scope) -> Option<TypeRef> {
-        let declared = self.type_ref(declaration.child_by_field_name("type")?, scope);
+        let declared = self.type_ref(declaration.field("type")?, scope);
         let added = dimensions(declarator) + usize::from(declaration.kind() == "spread_parameter");
         Some(TypeRef { dimensions: declared.dimensions + added, ..declared })
     }
@@ -139,15 +159,14 @@ impl<'s> Source<'s> {
     pub(super) fn modifiers(self, declaration: Node) -> Modifiers<'s> {
         let mut modifiers = Modifiers::default();
         for node in part(declaration, "modifiers").map(parts).unwrap_or_default() {
-            match node.child_by_field_name("name") {
+            match node.field("name") {
                 None => modifiers.keywords.push(self.text(node)),
                 Some(name) => {
-                    let arguments = node.child_by_field_name("arguments").map(parts).unwrap_or_default();
-                    let argument =
-                        |node: Node| match (node.child_by_field_name("key"), node.child_by_field_name("value")) {
-                            (Some(key), Some(value)) => (self.text(key).to_owned(), self.text(value).to_owned()),
-                            _ => ("value".to_owned(), self.text(node).to_owned()),
-                        };
+                    let arguments = node.field("arguments").map(parts).unwrap_or_default();
+                    let argument = |node: Node| match (node.field("key"), node.field("value")) {
+                        (Some(key), Some(value)) => (self.text(key).to_owned(), self.text(value).to_owned()),
+                        _ => ("value".to_owned(), self.text(node).to_owned()),
+                    };
                     modifiers.annotations.push(Annotation {
                         name: self.dotted(name),
                         arguments: arguments.into_iter().map(argument).collect(),

@@ -8,7 +8,7 @@ use tree_sitter::{Node, Tree};
 
 use super::constants;
 use super::fault::Fault;
-use super::syntax::{Source, part, parts};
+use super::syntax::{Fields, Source, part, parts};
 use super::unit::{
     Binding, Bound, BranchIndex, ClassIndex, Entry, Extent, Initializer, Scope, Site, Target, TypeRef, Unit, Use,
     Variable,
@@ -129,7 +129,7 @@ impl<'t> Walk<'t, '_> {
     }
 
     fn code(&mut self, node: Node<'t>, context: Context) -> Result<(), Fault> {
-        let field = |name: &str| node.child_by_field_name(name);
+        let field = |name: &str| node.field(name);
         match node.kind() {
             "identifier" => self.record(node, context, |walk| Target::Variable(walk.source.text(node).to_owned())),
             "field_access" => self.qualifier(node, field("field").is_some_and(|name| name.kind() == "this"), context),
@@ -197,7 +197,7 @@ impl<'t> Walk<'t, '_> {
 
     /// What stands before the dot of a field access or a call.
     fn qualifier(&mut self, node: Node<'t>, is_this: bool, context: Context) {
-        match node.child_by_field_name("object") {
+        match node.field("object") {
             Some(object) if is_this || part(node, "super").is_some_and(|keyword| keyword != object) => {
                 self.record(node, context, |walk| Target::Enclosing(walk.source.dotted(object)));
             }
@@ -208,14 +208,14 @@ impl<'t> Walk<'t, '_> {
     /// javac attributes the plain arguments first, then what is called, then the arguments whose
     /// type depends on what is called.
     pub(super) fn call(&mut self, node: Node<'t>, context: Context) {
-        let arguments = node.child_by_field_name("arguments").map(parts).unwrap_or_default();
+        let arguments = node.field("arguments").map(parts).unwrap_or_default();
         let (deferred, plain): (Vec<Node>, Vec<Node>) =
             arguments.into_iter().partition(|&argument| is_deferred(argument));
         self.visit(deferred, context);
         self.next(part(node, "class_body").map(|_| Step::Anonymous(node, context)));
         if node.kind() == "object_creation_expression" {
             self.visit(plain, context);
-            match (enclosing_instance(node), node.child_by_field_name("type")) {
+            match (enclosing_instance(node), node.field("type")) {
                 (Some(outer), _) => self.visit([outer], context),
                 (None, Some(created)) if part(node, "class_body").is_none() => {
                     self.record(created, context, |walk| {
@@ -226,7 +226,7 @@ impl<'t> Walk<'t, '_> {
             }
             return;
         }
-        if node.kind() == "method_invocation" && node.child_by_field_name("object").is_none() {
+        if node.kind() == "method_invocation" && node.field("object").is_none() {
             self.record(node, context, |walk| Target::Method(walk.source.name(node).to_owned()));
         }
         self.qualifier(node, false, context);
@@ -256,8 +256,8 @@ impl<'t> Walk<'t, '_> {
     fn lambda(&mut self, node: Node<'t>, context: Context) {
         let context = self.enter_lambda(context);
         self.open_scope();
-        self.visit(node.child_by_field_name("body"), context);
-        match node.child_by_field_name("parameters") {
+        self.visit(node.field("body"), context);
+        match node.field("parameters") {
             Some(typed) if typed.kind() == "formal_parameters" => self.visit([typed], context),
             Some(list) if list.kind() == "inferred_parameters" => {
                 parts(list).into_iter().for_each(|name| self.variable(name, None, Initializer::Computed, context));
@@ -268,8 +268,8 @@ impl<'t> Walk<'t, '_> {
     }
 
     fn declare(&mut self, declaration: Node<'t>, declarator: Node<'t>, context: Context) {
-        let Some(name) = declarator.child_by_field_name("name") else { return };
-        let value = declarator.child_by_field_name("value").filter(|_| declaration.kind() != "enhanced_for_statement");
+        let Some(name) = declarator.field("name") else { return };
+        let value = declarator.field("value").filter(|_| declaration.kind() != "enhanced_for_statement");
         let caught = || {
             part(declaration, "catch_type").map(parts).map(|types| match types[..] {
                 [one] => self.source.type_ref(one, self.scope),
@@ -325,11 +325,11 @@ fn pattern_extent(name: Node) -> Extent {
     let mut inner = name;
     for _ in 0..MOST_OPERATORS {
         let Some(outer) = inner.parent() else { break };
-        let is_field = |field: &str| outer.child_by_field_name(field) == Some(inner);
+        let is_field = |field: &str| outer.field(field) == Some(inner);
         match outer.kind() {
             "unary_expression" => break,
             "if_statement" | "ternary_expression" if is_field("condition") => {
-                return Extent::Until(outer.child_by_field_name("consequence").unwrap_or(outer).end_byte());
+                return Extent::Until(outer.field("consequence").unwrap_or(outer).end_byte());
             }
             "while_statement" | "for_statement" | "switch_rule" | "switch_block_statement_group" => {
                 return Extent::Until(outer.end_byte());
@@ -359,8 +359,7 @@ fn is_deferred(argument: Node) -> bool {
         | "parenthesized_expression"
         | "switch_expression" => true,
         "object_creation_expression" => {
-            let type_arguments =
-                argument.child_by_field_name("type").and_then(|created| part(created, "type_arguments"));
+            let type_arguments = argument.field("type").and_then(|created| part(created, "type_arguments"));
             type_arguments.is_some_and(|list| list.named_child_count() == 0)
         }
         _ => false,
