@@ -26,7 +26,7 @@ impl<W: Write> JsonLine<W> {
     }
 
     pub fn put(mut self: &Self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(self, value)?;
+        value.serialize(&mut serde_json::Serializer::with_formatter(self, PassingPrepared))?;
         writeln!(self)?;
         self.flush()
     }
@@ -72,7 +72,7 @@ impl<W: Write> Write for EscapingControls<W> {
     }
 }
 
-/// A long JSON array that is prepared on every core as it is written.
+/// A long JSON array that is prepared on every core as [`json`] writes it.
 pub struct InParallel<F> {
     /// The number of items.
     pub count: usize,
@@ -86,13 +86,32 @@ impl<F: Fn(Range<usize>) -> I + Sync, I: Iterator<Item: Serialize>> Serialize fo
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let prepare = |turn: usize| {
             let items = (self.items)(turn * self.batch..self.count.min((turn + 1) * self.batch));
-            items.map(|item| serde_json::value::to_raw_value(&item)).collect::<Result<Vec<_>, _>>()
+            let mut array = Vec::new();
+            serde_json::Serializer::new(&mut array).collect_seq(items).map(|()| Prepared(array))
         };
         let mut array = serializer.serialize_seq(Some(self.count))?;
         parallel::in_order(self.count.div_ceil(self.batch), prepare, |prepared| {
-            prepared.map_err(S::Error::custom)?.iter().try_for_each(|item| array.serialize_element(item))
+            array.serialize_element(&prepared.map_err(S::Error::custom)?)
         })?;
         array.end()
+    }
+}
+
+/// A JSON array, whose items go into another. serde_json's own raw values would be parsed again.
+struct Prepared(Vec<u8>);
+
+impl Serialize for Prepared {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0[1..self.0.len() - 1])
+    }
+}
+
+/// Compact JSON in which bytes, which only [`Prepared`] gives, are written as they are.
+struct PassingPrepared;
+
+impl serde_json::ser::Formatter for PassingPrepared {
+    fn write_byte_array<W: ?Sized + Write>(&mut self, out: &mut W, items: &[u8]) -> io::Result<()> {
+        out.write_all(items)
     }
 }
 

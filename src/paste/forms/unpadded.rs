@@ -65,9 +65,12 @@ impl Unpadded {
         if !at.is_bare_hex() || is_padded || at.len() >= 64 || has_more_digits || is_a_word {
             return None;
         }
-        let label = Label::of(at, u64::MAX, found.text);
         let is_set_apart = !is_short || (Self::may_follow_label(at) && !at.gap.has(Gap::LINE | Gap::OPEN));
-        if !label.is_mark() || !is_set_apart || is_a_size(at, found.text) || is_operand(at, found.text) {
+        if !is_set_apart || is_a_size(at, found.text) {
+            return None;
+        }
+        let label = Label::of(at, u64::MAX, found.text);
+        if !label.is_mark() || is_operand(at, found.text) {
             return None;
         }
         // Only a compact header has its top bit set.
