@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 
-use super::error::{ProcessError, Result};
+use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
 use super::memory::Memory;
 use crate::address::Address;
@@ -144,7 +144,11 @@ impl Jvm {
     /// The classes form one tree under `Object`. New ones join at the front of a list, so the walk
     /// needs no pause between collections.
     pub(super) fn loaded_classes(&self) -> Result<Loaded> {
-        let loaded = self.retrying(|| self.walk_hierarchy())?;
+        // Whole pages are quicker to read, but a walk of them is torn by a class that is loaded meanwhile.
+        let loaded = match unless_torn(self.memory.paged(|| self.walk_hierarchy()))? {
+            Some(loaded) => loaded,
+            None => self.retrying(|| self.walk_hierarchy())?,
+        };
         self.classes.last_list.replace(Some((Instant::now(), Rc::clone(&loaded))));
         Ok(loaded)
     }
@@ -177,7 +181,7 @@ impl Jvm {
                 unvisited.extend(class.pointer("Klass::_subklass")?.non_null().map(|child| (child, address)));
             }
         }
-        // Only now are pages kept: a page read earlier would lack the names made since.
+        // Pages are read anew: one read earlier would lack the names made since.
         let named = |(address, name)| Ok((address, binary_name(&self.symbol(name)?)));
         self.memory.paged(|| classes.into_iter().map(named).collect())
     }

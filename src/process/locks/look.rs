@@ -46,7 +46,9 @@ impl Jvm {
         let mut sieve = Sieve::default();
         for batch in roster.addresses().chunks(BATCH) {
             let verdict = |&thread: &Address| unless_torn(self.verdict(thread, keeps_idle));
-            let verdicts = self.steadily(|_| batch.iter().map(verdict).collect::<Result<Vec<_>>>())?;
+            // A page that is a moment old can only hide a thread that was not stuck a moment ago.
+            let verdicts =
+                self.steadily(|_| self.memory.paged(|| batch.iter().map(verdict).collect::<Result<Vec<_>>>()))?;
             for (&thread, verdict) in batch.iter().zip(verdicts) {
                 match verdict {
                     Some(Verdict::Idle(id)) => _ = sieve.idle.insert(id),

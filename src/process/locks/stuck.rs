@@ -111,11 +111,11 @@ impl Jvm {
                     Limits::NEAR,
                 )?);
                 // After a collection the search was for addresses that the locks have left.
-                is_named = self.epoch()? == look.epoch;
-            } else if confirmed.is_empty() || !self.memory.is_live() {
-                break;
+                is_named = self.steadily(|_| self.name_unless_moved(&mut look, &routes))?;
             }
-            if !confirmed.is_empty() {
+            if is_named && (confirmed.is_empty() || !self.memory.is_live()) {
+                break;
+            } else if !confirmed.is_empty() {
                 std::thread::sleep(TIME_BETWEEN_LOOKS);
             }
             look = self.named_look(&sieve, &routes, &mut roster)?;
@@ -128,21 +128,30 @@ impl Jvm {
         })
     }
 
-    /// A lock gets the name of a route that leads to it in the same try.
     fn named_look(&self, sieve: &Sieve, routes: &[Route], roster: &mut Roster) -> Result<Look> {
         self.steadily(|this_try| {
             let mut seen = self.look(sieve, roster, this_try)?;
-            let arrivals = routes.iter().filter_map(|route| Some((route.follow(self).ok()?.address, &route.name)));
-            let names: HashMap<Address, &ObjectName> = arrivals.collect();
-            for Seen { lock, .. } in &mut seen {
-                lock.name = names.get(&lock.address).map(|&name| match lock.kind {
-                    LockKind::Synchronizer => name.without_last_field("sync"),
-                    _ => name.clone(),
-                });
-            }
             seen.sort_by_key(|Seen { lock, .. }| (Reverse(lock.queues.contention(&lock.holder)), lock.address));
-            Ok(Look { epoch: self.heap()?.epoch_of_try(), seen })
+            let mut look = Look { epoch: self.heap()?.epoch_of_try(), seen };
+            self.name_unless_moved(&mut look, routes)?;
+            Ok(look)
         })
+    }
+
+    /// A lock gets the name of a route that leads to it in the epoch of its look. Returns whether every route did.
+    fn name_unless_moved(&self, look: &mut Look, routes: &[Route]) -> Result<bool> {
+        if self.heap()?.epoch_of_try() != look.epoch {
+            return Ok(false);
+        }
+        let arrivals = routes.iter().filter_map(|route| Some((route.follow(self).ok()?.address, &route.name)));
+        let names: HashMap<Address, &ObjectName> = arrivals.collect();
+        for Seen { lock, .. } in &mut look.seen {
+            lock.name = names.get(&lock.address).map(|&name| match lock.kind {
+                LockKind::Synchronizer => name.without_last_field("sync"),
+                _ => name.clone(),
+            });
+        }
+        Ok(look.seen.iter().filter(|seen| seen.lock.name.is_some()).count() >= names.len())
     }
 }
 
