@@ -71,6 +71,8 @@ enum Outcome {
     Flawed,
 }
 
+pub use crate::allocator::Allocator;
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     crate::allocator::grow_in_large_steps();
