@@ -72,6 +72,15 @@ pub(crate) fn in_order<R: Send, E>(
     })
 }
 
+/// Runs both at once. The first stays on this thread.
+#[cfg(feature = "heap")]
+pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &second) {
+        Ok(other) => (first(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+        Err(_) => (first(), second()),
+    })
+}
+
 fn threads_for(tasks: usize) -> usize {
     match tasks {
         0 | 1 => 1,

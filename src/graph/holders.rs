@@ -69,7 +69,7 @@ impl<'a> Holders<'a> {
         Self {
             paths: Paths::by_structure(graph, follow),
             namer: Namer::of(graph),
-            links: Links::default(),
+            links: Links::new(graph),
             merged: Vec::new(),
             next: HashMap::default(),
             known: vec![UNKNOWN; graph.len()],

@@ -79,7 +79,7 @@ impl Index {
     }
 
     /// `None` for null, and for an address at which there is no object.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&self, address: Address) -> Option<Node> {
         let (key, word, bit) = split(address.non_null()?);
         let page = &self.pages[*self.places.get(&key)? as usize];

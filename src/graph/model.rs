@@ -105,7 +105,7 @@ impl Graph {
     }
 
     /// What each slot holds. Those of a `Class` object are its class's static fields.
-    #[inline]
+    #[inline(always)]
     pub(super) fn slots(&self, node: Node) -> (&Plan, &[Node]) {
         let start = self.starts[node as usize] as usize;
         let plan = &self.slots.plans[self.records[start] as usize];

@@ -1,6 +1,7 @@
 //! One path from the roots to each object, and the names that follow from it.
 
 use std::collections::VecDeque;
+use std::hint::black_box;
 
 use foldhash::HashMap;
 
@@ -10,6 +11,8 @@ use crate::objects::{Class, Follow, ObjectName, Start, Step, Strength};
 
 /// An object that is further from a static field goes by its address.
 const MAX_STEPS_IN_NAME: usize = 12;
+
+const FETCHED_AT_ONCE: usize = 64;
 
 /// The holder of a node that has no path yet, and that of a root.
 const UNREACHED: Node = NULL;
@@ -40,7 +43,7 @@ impl<'a> Paths<'a> {
 
     /// Paths to all objects, in which the nodes of a linked structure share one way in.
     pub(super) fn by_structure(graph: &'a Graph, follow: Follow) -> Self {
-        Finder::new(graph, follow, None, Some(Links::default())).run()
+        Finder::new(graph, follow, None, Some(Links::new(graph))).run()
     }
 
     /// `None` for an object that is not alive.
@@ -122,16 +125,41 @@ impl<'a> Namer<'a> {
 
 /// Tells the links within a list or a tree from other fields: such a field holds an instance of the
 /// very class that declares it.
-#[derive(Default)]
-pub(super) struct Links(HashMap<(FieldId, u32), bool>);
+pub(super) struct Links {
+    known: HashMap<(FieldId, u32), bool>,
+    /// By field: the kind that it held last, and the answer for that. Most fields always hold one kind.
+    latest: Vec<Option<(u32, bool)>>,
+}
 
 impl Links {
+    pub(super) fn new(graph: &Graph) -> Self {
+        Self { known: HashMap::default(), latest: vec![None; graph.slots.fields.len()] }
+    }
+
     #[inline]
     pub(super) fn is_link(&mut self, graph: &Graph, field: FieldId, target: Node) -> bool {
-        *self.0.entry((field, graph.kind_number(target))).or_insert_with(|| {
+        let kind = graph.kind_number(target);
+        match self.latest[field as usize] {
+            Some((latest, is_link)) if latest == kind => is_link,
+            _ => self.look_up(graph, field, kind),
+        }
+    }
+
+    #[cold]
+    fn look_up(&mut self, graph: &Graph, field: FieldId, kind: u32) -> bool {
+        let is_link = *self.known.entry((field, kind)).or_insert_with(|| {
             let owner = &graph.declared(field).owner;
-            graph.class(target).ancestry().any(|class| class.id == owner.id)
-        })
+            graph.kinds[kind as usize].class.ancestry().any(|class| class.id == owner.id)
+        });
+        self.latest[field as usize] = Some((kind, is_link));
+        is_link
+    }
+
+    #[inline]
+    fn from(&mut self, graph: &Graph, holder: Node) -> impl Iterator<Item = Edge> {
+        let fields = &graph.slots(holder).0.fields;
+        let of_fields = graph.edges(holder).take(fields.len()).filter(|edge| edge.strength == Strength::Strong);
+        of_fields.filter(move |edge| self.is_link(graph, fields[edge.slot as usize].field, edge.target))
     }
 }
 
@@ -168,11 +196,21 @@ impl<'a> Finder<'a> {
     }
 
     fn drain(&mut self) {
-        let graph = self.paths.graph;
+        let (graph, mut fetched) = (self.paths.graph, 0);
         while !matches!(self.wanted, Some((_, 0)))
             && let Some(holder) = self.queue.pop_front()
         {
-            for edge in graph.edges(holder) {
+            if fetched == 0 {
+                fetched = self.queue.len().min(FETCHED_AT_ONCE);
+                self.fetch(self.queue.range(..fetched).copied());
+            } else {
+                fetched -= 1;
+            }
+            for (count, edge) in (1..).zip(graph.edges(holder)) {
+                if count % FETCHED_AT_ONCE == 0 {
+                    let next = graph.edges_from(holder, edge.slot + 1).take(FETCHED_AT_ONCE);
+                    self.fetch(next.map(|edge| edge.target));
+                }
                 if edge.strength == Strength::Strong {
                     self.enter(edge.target, (holder, edge.slot));
                 } else if edge.strength.keeps_alive(self.follow) {
@@ -182,6 +220,13 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// The queue and long arrays lead all over the heap. Reading many nodes at once makes their cache misses overlap.
+    #[inline]
+    fn fetch(&self, nodes: impl Iterator<Item = Node>) {
+        let Paths { graph, arrivals } = &self.paths;
+        black_box(nodes.fold(0, |sum, node| sum ^ graph.kind_number(node) ^ arrivals[node as usize].0));
+    }
+
     /// Reaches `node` if it is new, and with it the whole of any structure that it is a node of.
     #[inline]
     fn enter(&mut self, node: Node, arrival: (Node, u32)) {
@@ -189,12 +234,7 @@ impl<'a> Finder<'a> {
         self.claim(node, arrival);
         let Some(mut links) = self.links.take() else { return };
         while let Some(&holder) = self.queue.get(next) {
-            let fields = &graph.slots(holder).0.fields;
-            for edge in graph.edges(holder).take(fields.len()).filter(|edge| edge.strength == Strength::Strong) {
-                if links.is_link(graph, fields[edge.slot as usize].field, edge.target) {
-                    self.claim(edge.target, (holder, edge.slot));
-                }
-            }
+            links.from(graph, holder).for_each(|link| self.claim(link.target, (holder, link.slot)));
             next += 1;
         }
         self.links = Some(links);

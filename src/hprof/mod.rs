@@ -1,5 +1,6 @@
 //! The HPROF format, read as a stream through one small buffer.
 
+mod chunks;
 mod error;
 mod objects;
 mod packing;
@@ -59,7 +60,7 @@ pub struct Pass {
 pub struct Dump {
     name: String,
     source: Source,
-    progress: Box<dyn Fn(u64)>,
+    progress: Box<dyn Fn(u64) + Sync>,
     /// Every later pass must go as this one did.
     first_pass: Option<Pass>,
 }
@@ -78,7 +79,7 @@ impl Dump {
     }
 
     /// A dump that is in memory. Messages call it `name`.
-    pub fn from_bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + 'static) -> Result<Self, DumpError> {
+    pub fn from_bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, DumpError> {
         Self::new(name.into(), Source::of_bytes(bytes))
     }
 
@@ -104,7 +105,7 @@ impl Dump {
     }
 
     /// Has `progress` told of every run of bytes that is taken from the file.
-    pub fn on_progress(&mut self, progress: impl Fn(u64) + 'static) {
+    pub fn on_progress(&mut self, progress: impl Fn(u64) + Sync + 'static) {
         self.progress = Box::new(progress);
     }
 
@@ -133,7 +134,8 @@ impl Dump {
             Some(member) => packing::decompressed(member.unpacked(&mut raw)),
             None => packing::decompressed(&mut raw),
         };
-        let pass = plain.map_err(unreadable).and_then(|plain| parse(Window::new(plain), name.clone(), visitor));
+        let parse = |plain| chunks::read_ahead(plain, |next| parse(Window::new(next), name.clone(), visitor));
+        let pass = plain.map_err(unreadable).and_then(parse);
         raw.failure.map_or(pass, |cause| Err(unreadable(cause)))
     }
 }
@@ -169,7 +171,7 @@ fn parse(mut window: Window, name: String, visitor: &mut impl Visitor) -> Result
 /// decompressor it would look like damage.
 struct Raw<'a> {
     bytes: packing::Stream<'a>,
-    progress: &'a dyn Fn(u64),
+    progress: &'a (dyn Fn(u64) + Sync),
     failure: Option<io::Error>,
 }
 

@@ -10,7 +10,7 @@ use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ZipArchive};
 
 use super::records::MAGIC;
 
-pub(super) type Stream<'a> = Box<dyn Read + 'a>;
+pub(super) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// The window of `zstd --long=31`, as a power of two. The decoder's default refuses it.
@@ -19,7 +19,7 @@ const ZSTD_WINDOW_LOG: u32 = 31;
 const DUMPS_NAMED: usize = 3;
 
 /// Undoes gzip, zstd or xz. Each may come in many members, as HotSpot's own gzip does.
-pub(super) fn decompressed<'a>(mut raw: impl Read + 'a) -> io::Result<Stream<'a>> {
+pub(super) fn decompressed<'a>(mut raw: impl Read + Send + 'a) -> io::Result<Stream<'a>> {
     let magic = start_of(&mut raw, 6)?;
     let whole = io::Cursor::new(magic.clone()).chain(raw);
     Ok(match magic[..] {
@@ -43,7 +43,7 @@ pub(super) fn start_of(stream: impl Read, count: usize) -> io::Result<Vec<u8>> {
 }
 
 /// Whether the stream, compressed or not, starts as a dump does.
-pub(super) fn starts_as_dump(stream: impl Read) -> bool {
+pub(super) fn starts_as_dump(stream: impl Read + Send) -> bool {
     decompressed(stream).and_then(|plain| start_of(plain, MAGIC.len())).is_ok_and(|start| start == MAGIC)
 }
 
@@ -59,7 +59,7 @@ pub(super) struct ZipMember {
 
 impl ZipMember {
     /// The one dump in an archive, whatever its name. An error completes "it is a zip archive".
-    pub(super) fn only_dump(archive: &mut (impl Read + Seek)) -> Result<Self, String> {
+    pub(super) fn only_dump(archive: &mut (impl Read + Seek + Send)) -> Result<Self, String> {
         let members = Self::all(&mut *archive).map_err(|error| format!("that is cut short or damaged ({error})"))?;
         let (readable, closed): (Vec<_>, Vec<_>) = members.into_iter().partition(|it| it.obstacle().is_none());
         let mut dumps: Vec<_> = readable.into_iter().filter(|member| member.is_dump(archive)).collect();
@@ -101,13 +101,13 @@ impl ZipMember {
         }
     }
 
-    fn is_dump(&self, archive: &mut (impl Read + Seek)) -> bool {
+    fn is_dump(&self, archive: &mut (impl Read + Seek + Send)) -> bool {
         let size = self.range.end - self.range.start;
         archive.seek(SeekFrom::Start(self.range.start)).is_ok() && starts_as_dump(self.unpacked(archive.take(size)))
     }
 
     /// Its contents, from the bytes in [`Self::range`].
-    pub(super) fn unpacked<'a>(&self, packed: impl Read + 'a) -> Stream<'a> {
+    pub(super) fn unpacked<'a>(&self, packed: impl Read + Send + 'a) -> Stream<'a> {
         let contents: Stream = match self.method {
             CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed)),
             _ => Box::new(packed),

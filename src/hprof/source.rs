@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use super::packing::{self, Stream, ZIP_MAGIC, ZipMember};
 
-pub(super) trait Seekable: Read + Seek {}
+pub(super) trait Seekable: Read + Seek + Send {}
 
-impl<T: Read + Seek> Seekable for T {}
+impl<T: Read + Seek + Send> Seekable for T {}
 
 pub(super) enum Source {
     Stored(Stored),
@@ -38,7 +38,7 @@ impl Source {
         Ok(Self::Stored(Stored { bytes: Box::new(file), length: metadata.len(), file: watched, member: None }))
     }
 
-    pub(super) fn of_bytes(bytes: impl AsRef<[u8]> + 'static) -> Self {
+    pub(super) fn of_bytes(bytes: impl AsRef<[u8]> + Send + 'static) -> Self {
         let length = bytes.as_ref().len() as u64;
         Self::Stored(Stored { bytes: Box::new(io::Cursor::new(bytes)), length, file: None, member: None })
     }

@@ -1,17 +1,17 @@
 //! A buffer that slides over a stream.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 
 use super::Stop;
-
-/// Small enough to stay in the processor's cache between the read and the parse.
-const SIZE: usize = 256 << 10;
+use super::chunks::{Chunk, HEADROOM, NextChunk};
 
 /// The longest record that is held whole. Arrays are not: they pass through in parts.
 const MAX_RECORD: usize = 16 << 20;
 
 pub(super) struct Window<'a> {
-    stream: Box<dyn Read + 'a>,
+    next_chunk: NextChunk<'a>,
+    /// The buffer before this one.
+    spare: Vec<u8>,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
@@ -22,8 +22,9 @@ pub(super) struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub(super) fn new(stream: Box<dyn Read + 'a>) -> Self {
-        Self { stream, buffer: vec![0; SIZE], start: 0, end: 0, offset: 0, failure: None, has_failed: false }
+    pub(super) fn new(next_chunk: NextChunk<'a>) -> Self {
+        let (spare, buffer) = Default::default();
+        Self { next_chunk, spare, buffer, start: 0, end: 0, offset: 0, failure: None, has_failed: false }
     }
 
     /// The place in the stream of the first byte in view.
@@ -43,29 +44,31 @@ impl<'a> Window<'a> {
     /// Brings at least one more byte into view. The buffer grows only when real data has filled
     /// it, never on the word of a length in the file.
     pub(super) fn extend(&mut self) -> Result<(), Stop> {
-        self.buffer.copy_within(self.start..self.end, 0);
-        let held = self.end - self.start;
-        (self.start, self.end) = (0, held);
-        if held >= MAX_RECORD {
+        if self.bytes().len() >= MAX_RECORD {
             return Err(Stop::Damaged(format!("a record is longer than {} MiB", MAX_RECORD >> 20)));
-        } else if held == self.buffer.len() {
-            self.buffer.resize(2 * held, 0);
         }
-        while self.end < self.buffer.len() && self.failure.is_none() {
-            match self.stream.read(&mut self.buffer[self.end..]) {
-                Ok(0) => break,
-                Ok(count) => self.end += count,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => (self.failure, self.has_failed) = (Some(error), true),
+        if !self.has_failed {
+            let Chunk { buffer, end, failure } = (self.next_chunk)(std::mem::take(&mut self.spare));
+            (self.has_failed, self.failure) = (failure.is_some(), failure);
+            if end > HEADROOM {
+                self.append(buffer, end);
+                return Ok(());
             }
-        }
-        if self.end > held {
-            return Ok(());
         }
         Err(self.failure.take().map_or(Stop::Truncated, |error| match error.kind() {
             ErrorKind::UnexpectedEof => Stop::Truncated,
             _ => Stop::Damaged(error.to_string()),
         }))
+    }
+
+    fn append(&mut self, mut chunk: Vec<u8>, end: usize) {
+        if let Some(start) = HEADROOM.checked_sub(self.bytes().len()) {
+            chunk[start..HEADROOM].copy_from_slice(self.bytes());
+            (self.spare, self.start, self.end) = (std::mem::replace(&mut self.buffer, chunk), start, end);
+        } else {
+            self.buffer = [self.bytes(), &chunk[HEADROOM..end]].concat();
+            (self.spare, self.start, self.end) = (chunk, 0, self.buffer.len());
+        }
     }
 
     /// Whether the stream has ended as it should, and not in the middle of a compressed block.

@@ -109,10 +109,13 @@ impl Duplicates {
         let counts = |id: Id| graph.is_reachable(id);
         let sizes = inventory.all_sizes(&graph.projections());
         let candidates = Candidates::new(inventory, &sizes[0], wanted);
-        let mut suspects = Suspects::new(&candidates, &counts);
-        inlined::scan(dump, inventory, &mut suspects)?;
-        let mut verifier = Verifier::new(&candidates, &counts, suspects.hashes, suspects.strings);
-        inlined::scan(dump, inventory, &mut verifier)?;
+        let (verifier, mut main_holder) = graph.with_holder_finder(|| {
+            let mut suspects = Suspects::new(&candidates, &counts);
+            inlined::scan(dump, inventory, &mut suspects)?;
+            let mut verifier = Verifier::new(&candidates, &counts, suspects.hashes, suspects.strings);
+            inlined::scan(dump, inventory, &mut verifier).map(|()| verifier)
+        });
+        let verifier = verifier?;
 
         let mut found: Vec<_> = verifier.sets().iter().filter_map(|set| Found::of(set, &candidates)).collect();
         let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes, Kind::Instances].map(|kind| {
@@ -128,14 +131,13 @@ impl Duplicates {
             _ => {}
         }
         found.truncate(top);
-        let mut main_holder = graph.holder_finder();
         let groups = found.iter().map(|group| Group {
             kind: group.kind,
             class: group.class.to_owned(),
             copies: group.set.copies(),
             saving: saving([group].into_iter(), &sizes),
             value: Value::of(group.set, group.kind, verifier.contents(group.set), &inventory.census),
-            holder: main_holder(&verifier.members(group.set)),
+            holder: main_holder(&verifier.sample(group.set)),
         });
         Ok(Self { groups: groups.collect(), subtotals, saving: total })
     }

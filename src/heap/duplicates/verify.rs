@@ -1,8 +1,10 @@
 //! The pass that sorts suspect objects into sets of equal contents.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use super::candidates::{Candidates, Type};
@@ -10,6 +12,9 @@ use super::suspects::{Hash, StringOf};
 use crate::hprof::{Array, Elements, Id, Visitor};
 use crate::objects::text::Coder;
 use crate::shape::ValueKind;
+
+/// Enough to tell the main holder of a set from one that holds 3% less of it.
+const SAMPLE: u64 = 20_000;
 
 /// Objects of one type and equal contents. Arrays all back strings of one coder, or all back none.
 pub(super) struct Set {
@@ -97,10 +102,13 @@ impl<'a> Verifier<'a> {
         &self.contents[set.range.clone()]
     }
 
-    /// The objects of a set; for arrays that back strings, the strings.
-    pub(super) fn members(&self, set: &Set) -> Vec<Id> {
+    /// The objects of a set, or a fair sample of a large one; for arrays that back strings, the strings.
+    pub(super) fn sample(&self, set: &Set) -> Vec<Id> {
         let member = |place: Option<u32>| place.map(|place| self.members[place as usize]);
-        std::iter::successors(member(set.last_member), |&(_, before)| member(before)).map(|(id, _)| id).collect()
+        let all = std::iter::successors(member(set.last_member), |&(_, before)| member(before)).map(|(id, _)| id);
+        // Every nth would fall into step with a loop that makes several in turn.
+        let (one_in, dice) = (set.copies().div_ceil(SAMPLE), FixedState::default());
+        all.filter(|id| dice.hash_one(id) % one_in == 0).collect()
     }
 
     /// The places of the strings whose characters are in this array.

@@ -21,6 +21,7 @@ use crate::address::Address;
 use crate::graph::{BuildError, Graph, Holders, Measurements, Node, Standing, Standings, TooLarge, Waste, Weight};
 use crate::hprof::{Dump, DumpError, Id, Limit};
 use crate::objects::Follow;
+use crate::parallel;
 use crate::vm::Vm;
 
 /// Every object of a dump, with its references.
@@ -123,10 +124,11 @@ impl<'a> HeapGraph<'a> {
         self.graph.node(Address(id)).is_some_and(|node| self.standings.get(node) != Standing::Unreachable)
     }
 
-    /// A function from some objects to the merged path that holds most of them.
-    pub(super) fn holder_finder(&self) -> impl FnMut(&[Id]) -> Option<String> {
-        let mut holders = Holders::new(&self.graph, Follow::Weak);
-        move |ids| holders.main_holder(ids.iter().filter_map(|&id| self.graph.node(Address(id))))
+    /// Does `work`, and meanwhile makes a function from some objects to the merged path that holds most of them.
+    pub(super) fn with_holder_finder<T>(&self, work: impl FnOnce() -> T) -> (T, impl FnMut(&[Id]) -> Option<String>) {
+        let graph = &self.graph;
+        let (done, mut holders) = parallel::both(work, || Holders::new(graph, Follow::Weak));
+        (done, move |ids: &[Id]| holders.main_holder(ids.iter().filter_map(|&id| graph.node(Address(id)))))
     }
 
     pub(super) fn projections(&self) -> Vec<Vm> {
