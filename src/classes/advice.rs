@@ -25,6 +25,9 @@ impl Catalog<'_> {
         let is_in = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package));
         let has_it = |&other: &Release| matches!(Platform::builtin(other.into()).shape(name), Ok(Some(_)));
         let may_be_jdks = is_in(&JDK_ONLY) || is_in(&ENTERPRISE) || is_in(&["org.omg.", "com.sun."]);
+        // A class file names its superclass in full.
+        let has_source = self.loader.input_stores().iter().any(|store| !store.container.sources.is_empty());
+        let may_lack_import = has_source && !is_in(&JDK_ONLY);
         match [release, Release::OLDEST, Release::NEWEST].into_iter().filter(|_| may_be_jdks).find(has_it) {
             Some(same) if same == release => {
                 format!("the JDK at hand lacks its module; give a whole JDK {release} with --java-home")
@@ -40,7 +43,7 @@ impl Catalog<'_> {
             None if is_in(&ENTERPRISE) => format!(
                 "it is in no JDK, and a build leaves such a provided dependency out of its archive; {CLASS_PATH}"
             ),
-            None => match self.core_class(name.rsplit('.').next().unwrap_or(name)).filter(|_| !is_in(&JDK_ONLY)) {
+            None => match self.core_class(name.rsplit('.').next().unwrap_or(name)).filter(|_| may_lack_import) {
                 Some(core) => format!("{CLASS_PATH}, or import {core} if that is meant"),
                 None => CLASS_PATH.to_owned(),
             },

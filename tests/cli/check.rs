@@ -206,6 +206,16 @@ fn a_file_from_windows_works_and_annotates_with_slashes() {
 }
 
 #[test]
+fn only_source_is_told_to_import_a_missing_superclass() {
+    let folder = Folder::new();
+    folder.write("A.class", class_file("A", "kotlin/collections/AbstractList", &[]));
+    let run = folder.oopscope(&["layout", "A.class"]).exits(2).says("--class-path");
+    assert!(!run.stderr.contains("import"), "{}", run.stderr);
+    folder.write("B.java", "package p; class B extends AbstractList {}");
+    folder.oopscope(&["layout", "B.java"]).exits(2).says("or import java.util.AbstractList");
+}
+
+#[test]
 fn one_missing_superclass_makes_one_message_however_many_rules_it_stops() {
     let (folder, names) = (Folder::new(), (0..150).map(|number| format!("S{number}")));
     for name in names.clone() {
