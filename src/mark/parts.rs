@@ -66,6 +66,11 @@ impl MarkFormat {
         }
     }
 
+    /// Where the hash starts, if a word in `state` has one.
+    pub(crate) fn hash_shift_in(&self, state: LockState) -> Option<u32> {
+        self.keeps_contents(state).then_some(self.hash.shift)
+    }
+
     /// Every bit of a word in `state`, most significant first.
     pub(crate) fn segments(&self, state: LockState) -> Vec<Segment> {
         let rest = BitField::new(LOCK.end(), self.bits.count() - LOCK.end());

@@ -14,7 +14,7 @@ use super::refusal::Refusals;
 use super::sighting::Sighting;
 use super::text::Place;
 use super::{Entry, PassedOver, Problem, Reading, TableCheck, Threads, Verdict, table, verdict};
-use crate::mark::{MarkFormat, Part};
+use crate::mark::MarkFormat;
 use crate::vm::{Vm, VmSpec};
 
 /// The headers of one input. There is always a header or a problem.
@@ -132,11 +132,9 @@ impl<'a> Decoded<'a> {
     /// The VMs that keep the hash where `reading.format` does, if others read the word alike and keep it elsewhere.
     pub(crate) fn vm_of_format(&self, reading: &Reading) -> Option<String> {
         let (candidates, state) = (&self.inference.candidates, reading.header.state);
-        let hash_shift =
-            |format: MarkFormat| format.segments(state).into_iter().find(|it| it.part == Part::Hash).map(|it| it.shift);
-        let drawn = hash_shift(reading.format);
+        let drawn = reading.format.hash_shift_in(state);
         let all = candidates.widened(reading.vms, self.inference.possible.unwrap_or(candidates.all()));
-        let alike = all & candidates.select(|vm| hash_shift(MarkFormat::of(vm)) == drawn);
+        let alike = all & candidates.select(|vm| MarkFormat::of(vm).hash_shift_in(state) == drawn);
         (candidates.releases(alike) != candidates.releases(all)).then(|| candidates.label(alike))
     }
 
