@@ -35,6 +35,24 @@ fn objects_with_no_fields_or_with_hidden_ones_are_no_duplicates() {
 }
 
 #[test]
+fn a_large_group_names_the_field_that_holds_most_of_it() {
+    // The minority is every third, which a sample of every third would take for all.
+    for minority in 0..3 {
+        let mut heap = Heap::new();
+        let boxes = Vec::from_iter((0..60_000).map(|_| heap.long(7)));
+        let [few, many] = [true, false].map(|is_few| {
+            let own = (0..).zip(&boxes).filter(|(at, _)| (at % 3 == minority) == is_few).map(|(_, &id)| id);
+            Vec::from_iter(own)
+        });
+        let statics = [("FEW", OBJECT, heap.array(&few)), ("MANY", OBJECT, heap.array(&many))];
+        let shop = heap.dump.class("Shop", heap.object, &[], &statics);
+        heap.dump.root(shop);
+        let group = report(&heap.dump.finish(), &["--duplicates"])["duplicates"]["groups"][0].take();
+        assert_eq!(json!([group["copies"], group["holder"]]), json!([60_000, "Shop#MANY[*]"]));
+    }
+}
+
+#[test]
 fn savings_are_projected() {
     let (dump, args) = (shop().dump.finish(), ["--duplicates", "--vm", "-XX:+UseCompactObjectHeaders"]);
     let found = &report(&dump, &args)["duplicates"];
