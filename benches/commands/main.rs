@@ -185,4 +185,7 @@ fn live(folder: &Folder) {
         |objects| format!("new a[{objects}] A\nt1 sync a[0..{objects}]\nt2 sync a[0..{objects}]\n").into_bytes();
     let [usual, tenfold] = at_two_sizes(folder, "many.scenario", "live", 1000, scenario);
     growth("a scenario", &usual, &tenfold);
+    let steps = format!("new a A\n{}", "t1 lock a\nt1 unlock a\nt2 lock a\nt2 unlock a\n".repeat(50_000));
+    let long = Job::oopscope(&["live", &folder.write("long.scenario", steps).path("long.scenario")]);
+    report("200,000 steps of two threads: seconds of processor time", long.processor_seconds(), 1.5, "");
 }

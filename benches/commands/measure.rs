@@ -39,6 +39,10 @@ impl Job {
         self.usage("%M") * 1024.0 / 1e6
     }
 
+    pub fn processor_seconds(&self) -> f64 {
+        self.usage("%U") + self.usage("%S")
+    }
+
     pub fn percent_of_a_core(&self) -> f64 {
         self.usage("%P")
     }
