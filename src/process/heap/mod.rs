@@ -135,6 +135,11 @@ impl Jvm {
         Ok(self.get(self.heap()?.manager, "CollectedHeap::_is_gc_active")? != 0)
     }
 
+    /// Runs `read` on pages that are each read once, unless the collector may copy an object into one meanwhile.
+    pub(super) fn paged_where_still<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        if matches!(self.heap()?.mover, Mover::InPauses) { self.memory.paged(read) } else { read() }
+    }
+
     /// Whether an object that this try has read has moved since, with no pause.
     pub(super) fn has_any_moved(&self) -> Result<bool> {
         for Tripwire { word, bits } in self.heap()?.tripwires.take() {

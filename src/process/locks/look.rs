@@ -48,7 +48,7 @@ impl Jvm {
             let verdict = |&thread: &Address| unless_torn(self.verdict(thread, keeps_idle));
             // A page that is a moment old can only hide a thread that was not stuck a moment ago.
             let verdicts =
-                self.steadily(|_| self.memory.paged(|| batch.iter().map(verdict).collect::<Result<Vec<_>>>()))?;
+                self.steadily(|_| self.paged_where_still(|| batch.iter().map(verdict).collect::<Result<Vec<_>>>()))?;
             for (&thread, verdict) in batch.iter().zip(verdicts) {
                 match verdict {
                     Some(Verdict::Idle(id)) => _ = sieve.idle.insert(id),

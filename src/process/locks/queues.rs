@@ -59,9 +59,12 @@ impl Jvm {
         if first.monitor() != Some(monitor) {
             return Ok(None);
         }
-        let thread = self.running_on(address)?;
-        let is_blocked = first.entering.is_some() || self.activity(&thread)? == Activity::Blocked;
-        let queued = Queued { thread: self.identity(&thread)?, is_in_wait: first.waiting_on.is_some(), is_blocked };
+        // These reads fall on a few pages, and count only if the thread has not stirred meanwhile.
+        let queued = self.paged_where_still(|| {
+            let thread = self.running_on(address)?;
+            let is_blocked = first.entering.is_some() || self.activity(&thread)? == Activity::Blocked;
+            Ok(Queued { thread: self.identity(&thread)?, is_in_wait: first.waiting_on.is_some(), is_blocked })
+        })?;
         Ok((self.thread(address)? == first).then_some(queued))
     }
 
