@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::model::{Graph, NULL, Node};
+use super::model::{FETCHED_AT_ONCE, Graph, NULL, Node};
 use crate::objects::Follow;
 
 /// The objects that are alive, each directly before those that it dominates. A *position* is a
@@ -100,10 +100,16 @@ impl Search {
         for root in &graph.roots {
             path.extend(search.cross(0, root.node, &mut numbers).map(|number| (number, 0)));
             while let Some((source, next_slot)) = path.last_mut() {
-                let edges = graph.edges_from(search.nodes[*source as usize], *next_slot);
-                let mut edges = edges.filter(|edge| edge.strength.keeps_alive(follow));
+                let holder = search.nodes[*source as usize];
+                let mut edges = graph.edges_from(holder, *next_slot).filter(|edge| edge.strength.keeps_alive(follow));
                 match edges.find_map(|edge| Some((search.cross(*source, edge.target, &mut numbers)?, edge.slot))) {
                     Some((number, slot)) => {
+                        if (slot + 1) as usize / FETCHED_AT_ONCE > *next_slot as usize / FETCHED_AT_ONCE {
+                            let next = graph
+                                .edges_from(holder, slot + 1)
+                                .take_while(|it| it.slot - slot <= FETCHED_AT_ONCE as u32);
+                            graph.fetch(next.map(|edge| edge.target), &numbers);
+                        }
                         *next_slot = slot + 1;
                         path.push((number, 0));
                     }

@@ -13,6 +13,9 @@ pub(super) const NULL: Node = Node::MAX;
 /// What a slot holds whose object is missing from the source.
 pub(super) const MISSING: Node = Node::MAX - 1;
 
+/// The most nodes that [`Graph::fetch`] takes.
+pub(super) const FETCHED_AT_ONCE: usize = 64;
+
 /// The sizes of objects on one VM.
 pub(crate) trait Sizes {
     /// That of one object of the kind with this number.
@@ -125,6 +128,15 @@ impl Graph {
     #[inline]
     pub(super) fn edges(&self, node: Node) -> impl Iterator<Item = Edge> {
         self.edges_from(node, 0)
+    }
+
+    /// Brings nodes into the processor's cache, with their items in `by_node`. A queue or a long array leads all over
+    /// the heap, and reading many at once makes their cache misses overlap.
+    #[inline]
+    pub(super) fn fetch<T: Copy>(&self, nodes: impl Iterator<Item = Node>, by_node: &[T]) {
+        for node in nodes.take(FETCHED_AT_ONCE) {
+            std::hint::black_box((self.kind_number(node), by_node[node as usize]));
+        }
     }
 
     /// The field that a slot of `holder` is; `None` for an element.

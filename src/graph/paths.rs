@@ -1,18 +1,15 @@
 //! One path from the roots to each object, and the names that follow from it.
 
 use std::collections::VecDeque;
-use std::hint::black_box;
 
 use foldhash::HashMap;
 
-use super::model::{Edge, Graph, MISSING, NULL, Node, NodeSet, Root, Source};
+use super::model::{Edge, FETCHED_AT_ONCE, Graph, MISSING, NULL, Node, NodeSet, Root, Source};
 use super::slots::FieldId;
 use crate::objects::{Class, Follow, ObjectName, Start, Step, Strength};
 
 /// An object that is further from a static field goes by its address.
 const MAX_STEPS_IN_NAME: usize = 12;
-
-const FETCHED_AT_ONCE: usize = 64;
 
 /// The holder of a node that has no path yet, and that of a root.
 const UNREACHED: Node = NULL;
@@ -202,14 +199,13 @@ impl<'a> Finder<'a> {
         {
             if fetched == 0 {
                 fetched = self.queue.len().min(FETCHED_AT_ONCE);
-                self.fetch(self.queue.range(..fetched).copied());
+                graph.fetch(self.queue.iter().copied(), &self.paths.arrivals);
             } else {
                 fetched -= 1;
             }
             for (count, edge) in (1..).zip(graph.edges(holder)) {
                 if count % FETCHED_AT_ONCE == 0 {
-                    let next = graph.edges_from(holder, edge.slot + 1).take(FETCHED_AT_ONCE);
-                    self.fetch(next.map(|edge| edge.target));
+                    graph.fetch(graph.edges_from(holder, edge.slot + 1).map(|next| next.target), &self.paths.arrivals);
                 }
                 if edge.strength == Strength::Strong {
                     self.enter(edge.target, (holder, edge.slot));
@@ -218,13 +214,6 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-    }
-
-    /// The queue and long arrays lead all over the heap. Reading many nodes at once makes their cache misses overlap.
-    #[inline]
-    fn fetch(&self, nodes: impl Iterator<Item = Node>) {
-        let Paths { graph, arrivals } = &self.paths;
-        black_box(nodes.fold(0, |sum, node| sum ^ graph.kind_number(node) ^ arrivals[node as usize].0));
     }
 
     /// Reaches `node` if it is new, and with it the whole of any structure that it is a node of.

@@ -74,7 +74,7 @@ impl HeapGraph<'_> {
         let (mut instances, root_classes) = self.instances(|name| patterns.iter().any(|pattern| pattern.matches(name)));
         instances.retain(|node| named.binary_search(node).is_err());
         let all_instances = instances.len();
-        instances.retain(|&node| self.standings.get(node) != Standing::Unreachable);
+        instances.retain(|&node| self.standings().get(node) != Standing::Unreachable);
 
         let reach = Reach::of(&self.graph, &instances, &named, self.follow);
         Ok(Footprint {
@@ -83,7 +83,7 @@ impl HeapGraph<'_> {
             roots: (instances.len() + named.len()) as u64,
             unreachable_roots: (all_instances - instances.len()) as u64,
             histogram: self.histogram(self.graph.nodes().filter(|&node| reach.reached.contains(node))),
-            retained: self.weight(self.graph.nodes().filter(|&node| reach.retains(node, &self.standings))),
+            retained: self.weight(self.graph.nodes().filter(|&node| reach.retains(node, self.standings()))),
         })
     }
 }

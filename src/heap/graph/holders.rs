@@ -23,7 +23,7 @@ impl HeapGraph<'_> {
     /// The first `top` paths from the roots to the instances of the classes that match.
     pub fn holders(&self, patterns: &[ClassPattern], top: usize) -> Held {
         let (instances, classes) = self.instances(|name| ClassPattern::selects(patterns, name));
-        let is_alive = |&node: &_| self.standings.get(node) == Standing::Alive;
+        let is_alive = |&node: &_| self.standings().get(node) == Standing::Alive;
         let (alive, others): (Vec<_>, Vec<_>) = instances.into_iter().partition(is_alive);
         let mut holders = Holders::new(&self.graph, self.follow).of(alive.iter().copied(), &self.scales);
         let paths = holders.len();

@@ -9,6 +9,8 @@ mod rows;
 mod scale;
 mod source;
 
+use std::sync::OnceLock;
+
 pub use footprint::{Footprint, Subject};
 pub use holders::Held;
 use kinds::Kinds;
@@ -42,7 +44,7 @@ pub struct HeapGraph<'a> {
     kinds: Kinds,
     graph: Graph,
     follow: Follow,
-    standings: Standings,
+    standings: OnceLock<Standings>,
     /// For the dump's own VM, then for each projection.
     scales: Vec<Scale<'a>>,
 }
@@ -89,7 +91,7 @@ impl<'a> HeapGraph<'a> {
         })?;
         let vms = std::iter::once(&inventory.vm).chain(projections);
         let scales = vms.map(|vm| Scale::new(inventory, &kinds, vm)).collect();
-        Ok(Self { inventory, standings: Standings::of(&graph, follow), kinds, graph, follow, scales })
+        Ok(Self { inventory, standings: OnceLock::new(), kinds, graph, follow, scales })
     }
 
     /// What is not alive.
@@ -116,12 +118,12 @@ impl<'a> HeapGraph<'a> {
             true => Measurements::default(),
             false => Measurements::take(&self.graph, &mut DumpObjects { dump, inventory, kinds: &self.kinds })?,
         };
-        Ok(Waste::find(&self.graph, &self.standings, self.follow, &measurements, &self.scales))
+        Ok(Waste::find(&self.graph, self.standings(), self.follow, &measurements, &self.scales))
     }
 
     /// Whether any path at all leads to the object from the roots, if only through weak references.
     pub(super) fn is_reachable(&self, id: Id) -> bool {
-        self.graph.node(Address(id)).is_some_and(|node| self.standings.get(node) != Standing::Unreachable)
+        self.graph.node(Address(id)).is_some_and(|node| self.standings().get(node) != Standing::Unreachable)
     }
 
     /// Does `work`, and meanwhile makes a function from some objects to the merged path that holds most of them.
@@ -135,8 +137,13 @@ impl<'a> HeapGraph<'a> {
         self.scales[1..].iter().map(|scale| scale.vm).collect()
     }
 
+    fn standings(&self) -> &Standings {
+        self.standings.get_or_init(|| Standings::of(&self.graph, self.follow))
+    }
+
     fn nodes_that_are(&self, standing: Standing) -> impl Iterator<Item = Node> {
-        self.graph.nodes().filter(move |&node| self.standings.get(node) == standing)
+        let standings = self.standings();
+        self.graph.nodes().filter(move |&node| standings.get(node) == standing)
     }
 
     fn weight(&self, nodes: impl IntoIterator<Item = Node>) -> Weight {

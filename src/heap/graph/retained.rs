@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{HeapGraph, rows};
 use crate::graph::{Contents, FirstLevel, Groups, Retention, Standing, Weight};
 use crate::heap::{Histogram, Order, Row};
+use crate::parallel;
 use crate::shape::ClassPattern;
 
 /// Which objects and classes to list.
@@ -54,8 +55,8 @@ impl HeapGraph<'_> {
         let wanted: Vec<_> = rows.names.iter().map(|name| is_wanted(name)).collect();
         let first = FirstLevel { wanted: &wanted, most: options.most_objects };
         let groups = Groups { of_kind: &rows.of_kind, names: &rows.names };
-        let Retention { contents, first_level, by_group } =
-            Retention::of(&self.graph, self.follow, &groups, &self.scales, &first);
+        let retention = || Retention::of(&self.graph, self.follow, &groups, &self.scales, &first);
+        let (Retention { contents, first_level, by_group }, _) = parallel::both(retention, || self.standings());
         let unreachable = self.amounts(self.nodes_that_are(Standing::Unreachable), &rows);
 
         let numbers: HashMap<_, _> = rows.names.iter().map(String::as_str).zip(rows.loaders).zip(0..).collect();
