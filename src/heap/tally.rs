@@ -25,6 +25,8 @@ const ORPHANS: usize = 0;
 /// Takes the gaps that say nothing of a class.
 const UNMEASURED: usize = 1;
 
+const RECENT_BITS: u32 = 12;
+
 /// The least distance from an object to the next in the file. Objects never overlap, so that is
 /// an upper bound on its size; most often it is the size.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +54,8 @@ pub(super) struct Tally {
     id_size: u32,
     buckets: Vec<Bucket>,
     instances: HashMap<Id, usize>,
+    /// Some of those, which are found without a search.
+    recent: Box<[(Id, usize); 1 << RECENT_BITS]>,
     /// The first of an array type's buckets.
     reference_arrays: HashMap<Id, usize>,
     primitive_arrays: [Option<(ValueKind, usize)>; 8],
@@ -76,6 +80,7 @@ impl Tally {
             id_size,
             buckets: vec![EMPTY; 2],
             instances: HashMap::default(),
+            recent: Box::new([(0, ORPHANS); 1 << RECENT_BITS]),
             reference_arrays: HashMap::default(),
             primitive_arrays: [None; 8],
             stack_chunk: None,
@@ -106,10 +111,17 @@ impl Tally {
     /// A small number that stands for a class with instances.
     #[inline(always)]
     pub(super) fn number_of(&mut self, class: Id, table: &ClassTable) -> usize {
-        match self.instances.get(&class) {
-            Some(&bucket) => bucket,
-            None => self.first_instance(class, table),
+        match self.recent[recent_place(class)] {
+            (known, bucket) if known == class => bucket,
+            _ => self.look_up(class, table),
         }
+    }
+
+    #[cold]
+    fn look_up(&mut self, class: Id, table: &ClassTable) -> usize {
+        let Some(&bucket) = self.instances.get(&class) else { return self.first_instance(class, table) };
+        self.recent[recent_place(class)] = (class, bucket);
+        bucket
     }
 
     #[inline(always)]
@@ -225,6 +237,12 @@ impl Tally {
     pub(super) fn is_in_address_order(&self) -> bool {
         self.descents * 100 <= self.objects()
     }
+}
+
+/// Fibonacci hashing.
+#[inline(always)]
+const fn recent_place(class: Id) -> usize {
+    (class.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (Id::BITS - RECENT_BITS)) as usize
 }
 
 /// How many buckets an array type has.

@@ -91,14 +91,14 @@ impl Options {
         dump: &mut Dump,
         inventory: &Inventory,
     ) -> Result<Answers> {
+        // This goes first, since it finds what is alive on another core meanwhile.
+        let retained = self.retained.then(|| retained_rows(args).map(|rows| graph.retained(&rows))).transpose()?;
         let mut answers = Answers::new(graph.apart(), self.follow());
+        answers.is_filtered = self.retained && !args.classes.is_empty();
+        answers.retained = retained;
         if !self.footprint.is_empty() {
             let found = graph.footprint(&self.footprint).map_err(|error| anyhow!("{}: {error}", dump.name()))?;
             args.select(&mut answers.footprint.insert(found).histogram)?;
-        }
-        if self.retained {
-            answers.retained = Some(graph.retained(&retained_rows(args)?));
-            answers.is_filtered = !args.classes.is_empty();
         }
         if !self.holders.is_empty() {
             answers.holders = Some(graph.holders(&self.holders, args.top()));
