@@ -212,9 +212,9 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let (mut answers, mut duplicates) = (None, None);
     if args.needs_graph() {
         let graph = HeapGraph::read(&mut dump, &inventory, &projections, args.graph.follow())?;
-        answers = Some(args.graph.answer(args, &graph, &mut dump, &inventory)?);
         let find_duplicates = || Duplicates::find(&mut dump, &graph, |name| args.wants(name), order, top);
         duplicates = args.duplicates.then(find_duplicates).transpose()?;
+        answers = Some(args.graph.answer(args, &graph, &mut dump, &inventory)?);
     }
     bar.finish_and_clear();
 

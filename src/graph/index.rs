@@ -3,10 +3,9 @@
 //! A heap may lie anywhere in the address space, in several pieces, but each piece is dense. So the
 //! index is a bitmap, cut into pages, and an object's number is the count of set bits before its own.
 
-use foldhash::HashMap;
-
 use super::Node;
 use crate::address::Address;
+use crate::objects::IdMap;
 
 const WORDS_PER_PAGE: usize = 8;
 const BITS_PER_PAGE: u64 = 64 * WORDS_PER_PAGE as u64;
@@ -24,35 +23,29 @@ struct Page {
 #[derive(Default)]
 pub(super) struct IndexBuilder {
     pages: Vec<Page>,
-    places: HashMap<u64, u32>,
-    /// Neighbours mostly share a page.
-    last: Option<(u64, u32)>,
+    places: IdMap<u32>,
 }
 
 impl IndexBuilder {
     #[inline]
     pub(super) fn add(&mut self, address: Address) {
         let (key, word, bit) = split(address);
-        let place = match self.last {
-            Some((last, place)) if last == key => place,
-            _ => self.turn_to(key),
-        };
+        let place = self.places.get(key).unwrap_or_else(|| self.add_page(key));
         self.pages[place as usize].words[word] |= bit;
     }
 
-    fn turn_to(&mut self, key: u64) -> u32 {
-        let place = *self.places.entry(key).or_insert_with(|| {
-            self.pages.push(Page::default());
-            self.pages.len() as u32 - 1
-        });
-        self.last = Some((key, place));
+    #[cold]
+    fn add_page(&mut self, key: u64) -> u32 {
+        let place = self.pages.len() as u32;
+        self.pages.push(Page::default());
+        self.places.insert(key, place);
         place
     }
 
     /// There must be fewer addresses than a [`Node`] can count.
     pub(super) fn finish(self) -> Index {
-        let Self { mut pages, places, .. } = self;
-        let mut in_order: Vec<(u64, u32)> = places.iter().map(|(&key, &place)| (key, place)).collect();
+        let Self { mut pages, places } = self;
+        let mut in_order: Vec<(u64, u32)> = places.iter().collect();
         in_order.sort_unstable();
         let mut len = 0;
         for &(_, place) in &in_order {
@@ -68,7 +61,7 @@ impl IndexBuilder {
 
 pub(super) struct Index {
     pages: Vec<Page>,
-    places: HashMap<u64, u32>,
+    places: IdMap<u32>,
     in_order: Vec<(u64, u32)>,
     len: u32,
 }
@@ -82,7 +75,7 @@ impl Index {
     #[inline(always)]
     pub(super) fn node(&self, address: Address) -> Option<Node> {
         let (key, word, bit) = split(address.non_null()?);
-        let page = &self.pages[*self.places.get(&key)? as usize];
+        let page = &self.pages[self.places.get(key)? as usize];
         (page.words[word] & bit != 0).then(|| page.firsts[word] + (page.words[word] & (bit - 1)).count_ones())
     }
 

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::class_table::{ClassTable, Slot};
 use crate::hprof::{Array, Elements, Id, Limit};
+use crate::objects::IdMap;
 use crate::shape::ValueKind;
 
 /// The widest object alignment. Adding this many bytes of elements to an array never changes its
@@ -24,8 +25,6 @@ const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 const ORPHANS: usize = 0;
 /// Takes the gaps that say nothing of a class.
 const UNMEASURED: usize = 1;
-
-const RECENT_BITS: u32 = 12;
 
 /// The least distance from an object to the next in the file. Objects never overlap, so that is
 /// an upper bound on its size; most often it is the size.
@@ -53,9 +52,7 @@ const EMPTY: Bucket = Bucket { count: 0, bulk: 0, spacing: Spacing { least: u64:
 pub(super) struct Tally {
     id_size: u32,
     buckets: Vec<Bucket>,
-    instances: HashMap<Id, usize>,
-    /// Some of those, which are found without a search.
-    recent: Box<[(Id, usize); 1 << RECENT_BITS]>,
+    instances: IdMap<usize>,
     /// The first of an array type's buckets.
     reference_arrays: HashMap<Id, usize>,
     primitive_arrays: [Option<(ValueKind, usize)>; 8],
@@ -79,8 +76,7 @@ impl Tally {
         Self {
             id_size,
             buckets: vec![EMPTY; 2],
-            instances: HashMap::default(),
-            recent: Box::new([(0, ORPHANS); 1 << RECENT_BITS]),
+            instances: IdMap::default(),
             reference_arrays: HashMap::default(),
             primitive_arrays: [None; 8],
             stack_chunk: None,
@@ -111,17 +107,10 @@ impl Tally {
     /// A small number that stands for a class with instances.
     #[inline(always)]
     pub(super) fn number_of(&mut self, class: Id, table: &ClassTable) -> usize {
-        match self.recent[recent_place(class)] {
-            (known, bucket) if known == class => bucket,
-            _ => self.look_up(class, table),
+        match self.instances.get(class) {
+            Some(bucket) => bucket,
+            None => self.first_instance(class, table),
         }
-    }
-
-    #[cold]
-    fn look_up(&mut self, class: Id, table: &ClassTable) -> usize {
-        let Some(&bucket) = self.instances.get(&class) else { return self.first_instance(class, table) };
-        self.recent[recent_place(class)] = (class, bucket);
-        bucket
     }
 
     #[inline(always)]
@@ -204,7 +193,7 @@ impl Tally {
 
     /// Each class that has instances or flat values, in no order.
     pub(super) fn instances(&self) -> impl Iterator<Item = (Id, &Bucket)> {
-        self.instances.iter().map(|(&class, &bucket)| (class, &self.buckets[bucket]))
+        self.instances.iter().map(|(class, bucket)| (class, &self.buckets[bucket]))
     }
 
     /// Each array type that has instances, with its buckets by remainder.
@@ -237,12 +226,6 @@ impl Tally {
     pub(super) fn is_in_address_order(&self) -> bool {
         self.descents * 100 <= self.objects()
     }
-}
-
-/// Fibonacci hashing.
-#[inline(always)]
-const fn recent_place(class: Id) -> usize {
-    (class.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (Id::BITS - RECENT_BITS)) as usize
 }
 
 /// How many buckets an array type has.

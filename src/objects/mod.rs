@@ -8,6 +8,7 @@
 //! as an [`Object`] too, so that paths lead through it, but it has no header and is never counted.
 
 mod class;
+mod id_map;
 mod name;
 mod route;
 mod scan;
@@ -18,6 +19,7 @@ pub(crate) mod text;
 use std::sync::Arc;
 
 pub(crate) use class::{Class, Field, Flat, Form, Place};
+pub(crate) use id_map::IdMap;
 pub use name::{BadName, ObjectName};
 pub(crate) use name::{Start, Step};
 pub use route::NoObject;

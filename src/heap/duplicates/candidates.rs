@@ -7,6 +7,7 @@ use crate::heap::class_table::{ClassTable, Slot};
 use crate::heap::inventory::Inventory;
 use crate::heap::sizes::Sizes;
 use crate::hprof::{Elements, Id};
+use crate::objects::IdMap;
 use crate::objects::text::Coder;
 use crate::shape::ValueKind;
 
@@ -43,7 +44,9 @@ impl StringClass {
 pub(super) struct Candidates {
     pub(super) string: Option<StringClass>,
     arrays: HashMap<Elements, String>,
-    instances: HashMap<Id, (Kind, String)>,
+    /// With the place of the class's name.
+    instances: IdMap<(Kind, usize)>,
+    names: Vec<String>,
 }
 
 impl Candidates {
@@ -56,7 +59,7 @@ impl Candidates {
         });
         let arrays = inventory.census.tally.arrays().map(|(elements, _)| (elements, table.array_name(elements)));
         let mut candidates =
-            Self { string, arrays: arrays.filter(|(_, name)| wanted(name)).collect(), instances: HashMap::default() };
+            Self { string, arrays: arrays.filter(|(_, name)| wanted(name)).collect(), ..Self::default() };
 
         // A dump leaves out the fields that the VM adds, so it cannot show that they are equal.
         let mut is_all_dumped = Vec::with_capacity(inventory.shapes.entries.len());
@@ -68,7 +71,8 @@ impl Candidates {
             if is_whole && name != STRING && wanted(name) {
                 let is_box = name.strip_prefix("java.lang.").is_some_and(|simple| BOXES.contains(&simple));
                 let kind = if is_box { Kind::Boxes } else { Kind::Instances };
-                candidates.instances.insert(entry.class, (kind, name.clone()));
+                candidates.instances.insert(entry.class, (kind, candidates.names.len()));
+                candidates.names.push(name.clone());
             }
         }
         candidates
@@ -77,7 +81,7 @@ impl Candidates {
     /// An object with no fields has only its identity, so it is no copy of another.
     #[inline]
     pub(super) fn has_instance(&self, class: Id, values: &[u8]) -> bool {
-        !values.is_empty() && self.instances.contains_key(&class)
+        !values.is_empty() && self.instances.get(class).is_some()
     }
 
     #[inline]
@@ -89,7 +93,7 @@ impl Candidates {
     pub(super) fn wanted(&self, of: Type) -> Option<(Kind, &str)> {
         match of {
             Type::Array(elements) => Some((Kind::Arrays, self.arrays.get(&elements)?)),
-            Type::Instance(class) => self.instances.get(&class).map(|(kind, name)| (*kind, name.as_str())),
+            Type::Instance(class) => self.instances.get(class).map(|(kind, name)| (kind, self.names[name].as_str())),
         }
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::classes::{self, Classes};
 use crate::heap::Inventory;
 use crate::hprof::{Array, Elements, Id};
-use crate::objects::{Class, Form, Kind, Role};
+use crate::objects::{Class, Form, IdMap, Kind, Role};
 
 /// What gives the objects of a kind their size.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub(super) struct InstanceKinds {
 pub(super) struct Kinds {
     pub(super) kinds: Vec<Kind>,
     pub(super) origins: Vec<Origin>,
-    pub(super) instances: HashMap<Id, InstanceKinds>,
+    pub(super) instances: IdMap<InstanceKinds>,
     reference_arrays: HashMap<Id, u32>,
     primitive_arrays: [Option<u32>; 8],
     plain_arrays: HashMap<Id, u32>,

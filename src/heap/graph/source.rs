@@ -103,7 +103,7 @@ impl<R: Receiver> Translator<'_, R> {
 impl<R: Receiver> Visitor for Translator<'_, R> {
     #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
-        let Some(kinds) = self.kinds.instances.get(&class) else { return };
+        let Some(kinds) = self.kinds.instances.get(class) else { return };
         if values.len() as u64 != kinds.length {
             self.misfit = Some((id, class));
             return;
