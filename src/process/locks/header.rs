@@ -5,8 +5,8 @@
 
 use std::time::Instant;
 
+use super::jitter::Jitter;
 use super::model::{Bias, Holder, Lock, Queues};
-use super::pace::Pace;
 use crate::address::Address;
 use crate::mark::{Header, LockState, MarkWord};
 use crate::objects::Object;
@@ -20,7 +20,7 @@ use crate::process::threads::{Owner, Roster, Thread};
 ///
 /// A thread that locks two objects in turn reuses one lock record for both, so the word can look
 /// unchanged around a read of the other object's header. That happens in at most one read of
-/// four. So at an uneven [`Pace`], the same wrong header is seen this many times running in under
+/// four. So with [`Jitter`], the same wrong header is seen this many times running in under
 /// one of four billion.
 const CONFIRMATIONS: u32 = 16;
 
@@ -36,13 +36,13 @@ impl Jvm {
         let start = Instant::now();
         let (word, header) = self.header(object.address)?;
         let may_be_busy = this_try.failures > 0 || (header.state == LockState::Thin && self.memory.is_live());
-        let pace = if may_be_busy { Pace::uneven(start.elapsed()) } else { Pace::EVEN };
+        let jitter = if may_be_busy { Jitter::for_reads_of(start.elapsed()) } else { Jitter::NONE };
         let queues = Queues::default();
         let mut lock =
             Lock { word, header, displaced: None, bias: None, holder: Holder::Nobody, monitor: None, queues };
         match header.state {
             LockState::Unlocked | LockState::Biasable => {
-                pace.pause();
+                jitter.pause();
                 self.require_word(object, word)?;
             }
             // Between collections no live object has such a word.
@@ -57,7 +57,7 @@ impl Jvm {
             }
             LockState::Thin | LockState::Inflated => {
                 lock.monitor = this_try.settle(self.monitor_of(object, &header))?.flatten();
-                lock.displaced = this_try.settle(self.displaced(object, word, &header, pace))?.flatten();
+                lock.displaced = this_try.settle(self.displaced(object, word, &header, jitter))?.flatten();
                 let holder = this_try.settle(self.steady_holder(object, &lock, roster))?;
                 lock.holder = holder.unwrap_or(Holder::Unknown);
                 if lock.holder == Holder::Unknown && this_try.failures < SEARCHES && !this_try.is_last {
@@ -90,7 +90,7 @@ impl Jvm {
         monitor.map(Some).ok_or(ProcessError::Unsettled)
     }
 
-    fn displaced(&self, object: &Object, word: MarkWord, header: &Header, pace: Pace) -> Result<Option<Header>> {
+    fn displaced(&self, object: &Object, word: MarkWord, header: &Header, jitter: Jitter) -> Result<Option<Header>> {
         let member = match (header.state, header.pointer) {
             (LockState::Thin, Some(_)) => "BasicLock::_displaced_header",
             (_, Some(_)) => "ObjectMonitor::_header",
@@ -100,9 +100,9 @@ impl Jvm {
         let place = Address(header.pointer.unwrap_or(0)) + self.tables.offset(member)?;
         let (first, displaced) = self.header(place)?;
         for _ in 0..CONFIRMATIONS {
-            pace.pause();
+            jitter.pause();
             self.require_word(object, word)?;
-            pace.pause();
+            jitter.pause();
             if self.header(place)?.0 != first {
                 return Err(ProcessError::Unsettled);
             }

@@ -6,10 +6,10 @@
 mod deadlocks;
 mod header;
 mod idle;
+mod jitter;
 mod look;
 mod model;
 mod monitors;
-mod pace;
 mod queues;
 mod readers;
 mod stuck;

@@ -12,14 +12,14 @@ const READS_IN_A_PAUSE: u32 = 4;
 const LONGEST_PAUSE: Duration = Duration::from_micros(100);
 
 #[derive(Clone, Copy)]
-pub(super) struct Pace {
+pub(super) struct Jitter {
     longest: Duration,
 }
 
-impl Pace {
-    pub(super) const EVEN: Self = Self { longest: Duration::ZERO };
+impl Jitter {
+    pub(super) const NONE: Self = Self { longest: Duration::ZERO };
 
-    pub(super) fn uneven(one_read: Duration) -> Self {
+    pub(super) fn for_reads_of(one_read: Duration) -> Self {
         Self { longest: LONGEST_PAUSE.min(one_read * READS_IN_A_PAUSE) }
     }
 
