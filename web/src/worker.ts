@@ -13,9 +13,11 @@ export interface Request {
   file: Blob | undefined;
 }
 
-const started = WebAssembly.instantiateStreaming(fetch("oopscope.wasm"));
+let started: Promise<WebAssembly.WebAssemblyInstantiatedSource> | undefined;
 
 async function answer({ question, file }: Request): Promise<string> {
+  // Started here, a failure to load always has a question to answer for it.
+  started ??= WebAssembly.instantiateStreaming(fetch("oopscope.wasm"));
   const library = (await started).instance.exports as unknown as Exports;
   // Memory may grow in each call, so a view is made only after it.
   const buffer = (length: number): Uint8Array => {
