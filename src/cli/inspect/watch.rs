@@ -28,6 +28,8 @@ pub(super) fn run(jvm: &Jvm, args: &Args, console: &Console) -> Result<Outcome> 
             Some(WatchTable::start(&mut out, console.width, &names)?)
         }
     };
+    // The first poll may have to wait for a collection.
+    out.flush()?;
     let (start, mut last_poll, mut is_held_up, mut pace) = (Instant::now(), None, false, None);
     loop {
         match watch.poll() {
