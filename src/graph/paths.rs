@@ -153,7 +153,7 @@ impl Links {
     }
 
     #[inline]
-    fn from(&mut self, graph: &Graph, holder: Node) -> impl Iterator<Item = Edge> {
+    fn leaving(&mut self, graph: &Graph, holder: Node) -> impl Iterator<Item = Edge> {
         let fields = &graph.slots(holder).0.fields;
         let of_fields = graph.edges(holder).take(fields.len()).filter(|edge| edge.strength == Strength::Strong);
         of_fields.filter(move |edge| self.is_link(graph, fields[edge.slot as usize].field, edge.target))
@@ -223,7 +223,7 @@ impl<'a> Finder<'a> {
         self.claim(node, arrival);
         let Some(mut links) = self.links.take() else { return };
         while let Some(&holder) = self.queue.get(next) {
-            links.from(graph, holder).for_each(|link| self.claim(link.target, (holder, link.slot)));
+            links.leaving(graph, holder).for_each(|link| self.claim(link.target, (holder, link.slot)));
             next += 1;
         }
         self.links = Some(links);

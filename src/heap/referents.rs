@@ -11,7 +11,8 @@ const PAGE_BITS: u32 = 20;
 const PAGE_BYTES: usize = 1 << (PAGE_BITS - ALIGNMENT_BITS - 3);
 /// Enough for a heap of 64 GiB.
 const MAX_BYTES: usize = 1 << 30;
-/// How many pages are found without hashing, which is all of a heap of 4 GiB.
+/// How many pages are found without hashing, which is all of a heap of 4 GiB. An `IdMap` in place of this
+/// table of fixed size makes a histogram a fifth slower.
 const RECENT: usize = 4096;
 const NO_PAGE: u64 = u64::MAX;
 

@@ -1,4 +1,4 @@
-//! The HPROF format, read as a stream through one small buffer.
+//! The HPROF format, read as a stream through a few small buffers.
 
 mod chunks;
 mod error;

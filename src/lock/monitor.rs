@@ -15,7 +15,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::event::{EventKind, ObjectId};
 use super::heap::AtomicWord;
@@ -26,6 +26,7 @@ use super::safepoint::Operation;
 use super::sync::{AtomicU64, Cell, Mutex, lock};
 use super::thread::{Thread, ThreadState};
 use crate::mark::MarkWord;
+use crate::parallel::spin_for;
 
 const QUEUED: u64 = 1;
 const AWAKE: u64 = 2;
@@ -192,9 +193,9 @@ impl Monitor {
         let rounds = self.spin_rounds.load(Relaxed);
         let won = (0..rounds).any(|round| {
             let before = self.releases.load(Relaxed);
-            pause(LONGEST_PAUSE.min(FIRST_PAUSE * (1 << round)));
+            spin_for(LONGEST_PAUSE.min(FIRST_PAUSE * (1 << round)));
             if round == 0 && self.releases.load(Relaxed).wrapping_sub(before) >= RELEASES_IN_A_LOOP {
-                pause(TURN);
+                spin_for(TURN);
             }
             self.try_acquire(thread)
         });
@@ -273,12 +274,5 @@ impl Monitor {
             drop(queues);
             next.parker.unpark();
         }
-    }
-}
-
-fn pause(time: Duration) {
-    let start = Instant::now();
-    while start.elapsed() < time {
-        std::hint::spin_loop();
     }
 }

@@ -4,7 +4,9 @@
 //! step with reads that come evenly. They would then meet it at the same point every time.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::parallel::spin_for;
 
 /// A pause must be able to span a loop that is as long as two reads.
 const READS_IN_A_PAUSE: u32 = 4;
@@ -24,10 +26,9 @@ impl Jitter {
     }
 
     pub(super) fn pause(self) {
-        let share = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
-        let end = Instant::now() + self.longest.mul_f64(share);
-        while Instant::now() < end {
-            std::hint::spin_loop();
+        if !self.longest.is_zero() {
+            let share = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
+            spin_for(self.longest.mul_f64(share));
         }
     }
 }
