@@ -1,7 +1,7 @@
 //! Spreading independent work over the machine's cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -73,8 +73,36 @@ pub(crate) fn in_order<R: Send, E>(
     })
 }
 
+/// Takes a buffer that is used up, and gives the next that is filled; `None` after the last.
+pub(crate) type Next<'a, B> = &'a mut dyn FnMut(B) -> Option<B>;
+
+/// Runs `fill` on another thread, up to `lead` buffers ahead of `consume`. It is given buffers to use again.
+pub(crate) fn ahead<B: Default + Send, T>(
+    lead: usize,
+    fill: impl FnMut(B) -> Option<B> + Send,
+    consume: impl FnOnce(Next<B>) -> T,
+) -> T {
+    let fill = Mutex::new(fill);
+    let mut fill = |spare| fill.lock().unwrap_or_else(PoisonError::into_inner)(spare);
+    thread::scope(|scope| {
+        let (send, filled) = mpsc::sync_channel(lead);
+        let (give_back, spares) = mpsc::channel();
+        let run = move || {
+            let mut buffers = std::iter::from_fn(|| fill(spares.try_recv().unwrap_or_default()));
+            buffers.all(|buffer| send.send(buffer).is_ok())
+        };
+        match thread::Builder::new().spawn_scoped(scope, run) {
+            Ok(_) => consume(&mut move |used| {
+                _ = give_back.send(used);
+                filled.recv().ok()
+            }),
+            Err(_) => consume(&mut fill),
+        }
+    })
+}
+
 /// Runs both at once. The first stays on this thread.
-#[cfg(feature = "heap")]
+#[cfg(any(feature = "heap", feature = "process"))]
 pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &second) {
         Ok(other) => (first(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),

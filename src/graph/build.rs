@@ -1,7 +1,7 @@
 //! Builds the graph in two scans: one numbers the objects, and one links them.
 
 use super::index::{Index, IndexBuilder};
-use super::model::{Graph, MISSING, NULL, Node, NodeSet, Root, Source};
+use super::model::{Graph, MISSING, NULL, NodeSet, Root, Source};
 use super::slots::{Plan, Slots};
 use crate::address::Address;
 use crate::objects::{Receiver, Record, RootCause, Scan, Values};
@@ -11,6 +11,8 @@ use crate::shape::ValueKind;
 const MAX_WORDS: TooLarge = TooLarge { most: 4_000_000_000, of: "objects, array lengths and references together" };
 /// Where the record of a node starts until the second scan has seen it.
 const UNSEEN: u32 = u32::MAX;
+/// References lead all over the heap. Looking up this many in a row makes their cache misses overlap.
+const RESOLVED_AT_ONCE: usize = 1024;
 
 /// The most that the graph holds of something.
 #[derive(Clone, Copy, Debug)]
@@ -46,8 +48,10 @@ impl Graph {
             starts: vec![UNSEEN; index.len()],
             roots: Vec::new(),
             open: None,
+            unresolved: Vec::new(),
         };
         source.scan(&mut linking).map_err(BuildError::Source)?;
+        linking.resolve();
         let Linking { records, starts, roots, .. } = linking;
         if starts.contains(&UNSEEN) {
             return Err(BuildError::Changed);
@@ -65,7 +69,7 @@ impl Graph {
     /// Static fields are roots, the application's before the JDK's.
     fn add_classes_as_roots(&mut self) {
         let mut roots = std::mem::take(&mut self.roots);
-        for node in self.nodes() {
+        for node in self.classes().filter_map(|class| self.node(class.id)) {
             let (plan, targets) = self.slots(node);
             if !plan.has_statics {
                 continue;
@@ -110,7 +114,7 @@ struct Listing<'a> {
 }
 
 impl Receiver for Listing<'_> {
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, record: Record, _: &impl Values) {
         let plan = &self.plans[record.kind as usize];
         self.words += 1 + u64::from(plan.has_length) + plan.slots(record.length) as u64;
@@ -128,6 +132,8 @@ struct Linking<'a> {
     roots: Vec<Root>,
     /// Where the record starts whose elements are coming in.
     open: Option<usize>,
+    /// The addresses in the last slots, with their places in `records`.
+    unresolved: Vec<(usize, Address)>,
 }
 
 impl Linking<'_> {
@@ -140,13 +146,28 @@ impl Linking<'_> {
         }
         start
     }
-}
 
-#[inline]
-fn target(index: &Index, address: Option<Address>) -> Node {
-    match address {
-        Some(Address(0)) => NULL,
-        _ => address.and_then(|address| index.node(address)).unwrap_or(MISSING),
+    /// `None` is a value that the source lacks.
+    #[inline(always)]
+    fn add_slot(&mut self, target: Option<Address>) {
+        if let Some(address) = target.and_then(Address::non_null) {
+            self.unresolved.push((self.records.len(), address));
+        }
+        self.records.push(if target.is_some() { NULL } else { MISSING });
+    }
+
+    #[inline(never)]
+    fn resolve(&mut self) {
+        for (place, address) in self.unresolved.drain(..) {
+            self.records[place] = self.index.node(address).unwrap_or(MISSING);
+        }
+    }
+
+    #[inline(always)]
+    fn resolve_if_due(&mut self) {
+        if self.unresolved.len() >= RESOLVED_AT_ONCE {
+            self.resolve();
+        }
     }
 }
 
@@ -160,15 +181,17 @@ impl Receiver for Linking<'_> {
         if self.open.is_none() {
             self.open = Some(self.begin(array));
         }
-        self.records.extend(targets.map(|address| target(self.index, Some(address))));
+        targets.for_each(|address| self.add_slot(Some(address)));
+        self.resolve_if_due();
     }
 
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, record: Record, values: &impl Values) {
         let start = self.open.take().unwrap_or_else(|| self.begin(record));
-        let addresses = self.plans[record.kind as usize].fields.iter();
-        let addresses = addresses.map(|slot| values.get(slot.offset, ValueKind::Reference).map(Address));
-        self.records.extend(addresses.map(|address| target(self.index, address)));
+        for slot in self.plans[record.kind as usize].fields.iter() {
+            self.add_slot(values.get(slot.offset, ValueKind::Reference).map(Address));
+        }
+        self.resolve_if_due();
         if let Some(node) = self.index.node(record.address) {
             self.starts[node as usize] = start as u32;
         }

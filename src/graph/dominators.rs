@@ -3,13 +3,17 @@
 //!
 //! This is Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems").
 //! A *number* is a node's place in a depth-first search, and 0 stands for all roots together.
-//! Nothing recurses, and each array is dropped or reused as early as it can be: they set the peak
-//! of memory.
+//! Nothing recurses, and each array that is done with serves as a later one: they set the peak of
+//! memory, and fresh memory costs as much time as the work on it.
 
 use std::ops::Range;
 
-use super::model::{FETCHED_AT_ONCE, Graph, NULL, Node};
+use super::model::{Graph, NULL, Node};
+use super::pending::Stack;
 use crate::objects::Follow;
+
+/// Two arrays with an item for each number, of any value.
+type Scratch = [Vec<u32>; 2];
 
 /// The objects that are alive, each directly before those that it dominates. A *position* is a
 /// place in this order; position 0 is the top of the tree, which is no object.
@@ -23,21 +27,24 @@ impl DominatorTree {
     pub(super) const TOP: u32 = 0;
 
     pub(super) fn of(graph: &Graph, follow: Follow) -> Self {
-        let Search { nodes, parents, other_edges } = Search::of(graph, follow);
-        let lowered = semidominators(&parents, other_edges);
-        Self::in_preorder(nodes, immediate_dominators(parents, lowered))
+        let Search { nodes, parents, other_edges, numbers: mut ancestors } = Search::of(graph, follow);
+        ancestors.clone_from(&parents);
+        let mut forest = Forest { ancestors, least: parents.clone(), path: Vec::new() };
+        let lowered = semidominators(&parents, other_edges, &mut forest);
+        let mut scratch = [forest.ancestors, forest.least];
+        let dominators = immediate_dominators(parents, lowered, &mut scratch);
+        Self::in_preorder(nodes, dominators, scratch)
     }
 
-    fn in_preorder(nodes_by_number: Vec<Node>, dominators: Vec<u32>) -> Self {
+    fn in_preorder(nodes_by_number: Vec<Node>, dominators: Vec<u32>, [mut sizes, mut ends]: Scratch) -> Self {
         let count = dominators.len();
-        let mut sizes = vec![1u32; count];
+        sizes.fill(1);
         for number in (1..count).rev() {
             sizes[dominators[number] as usize] += sizes[number];
         }
         // Once a number has its position, its size gives way to the position of its next child.
         let (mut positions, mut next_child) = (dominators, sizes);
-        let mut ends = vec![count as u32; count];
-        next_child[0] = 1;
+        (ends[0], next_child[0]) = (count as u32, 1);
         for number in 1..count {
             let (dominator, size) = (positions[number] as usize, next_child[number]);
             let position = next_child[dominator];
@@ -82,7 +89,14 @@ struct Search {
     /// The edges that the search did not take, as the target's number above the source's. In a heap
     /// most objects have one holder, so these are few.
     other_edges: Vec<u64>,
+    /// By node.
+    numbers: Vec<u32>,
 }
+
+/// What stands for the number of a node that has none yet.
+const UNSEEN: u32 = 0;
+/// And for that of a root. The top dominates it whatever else refers to it, so other edges to it do not count.
+const ROOT: u32 = u32::MAX;
 
 impl Search {
     fn of(graph: &Graph, follow: Follow) -> Self {
@@ -91,57 +105,56 @@ impl Search {
             nodes: Vec::with_capacity(capacity),
             parents: Vec::with_capacity(capacity),
             other_edges: Vec::new(),
+            numbers: vec![UNSEEN; capacity],
         };
         search.nodes.push(NULL);
         search.parents.push(0);
-        let mut numbers = vec![0; graph.len()];
-        // The numbers on the way from a root, each with the slot at which to go on.
-        let mut path: Vec<(u32, u32)> = Vec::new();
+        let mut roots = Vec::new();
         for root in &graph.roots {
-            path.extend(search.cross(0, root.node, &mut numbers).map(|number| (number, 0)));
-            while let Some((source, next_slot)) = path.last_mut() {
-                let holder = search.nodes[*source as usize];
-                let mut edges = graph.edges_from(holder, *next_slot).filter(|edge| edge.strength.keeps_alive(follow));
-                match edges.find_map(|edge| Some((search.cross(*source, edge.target, &mut numbers)?, edge.slot))) {
-                    Some((number, slot)) => {
-                        if (slot + 1) as usize / FETCHED_AT_ONCE > *next_slot as usize / FETCHED_AT_ONCE {
-                            let next = graph
-                                .edges_from(holder, slot + 1)
-                                .take_while(|it| it.slot - slot <= FETCHED_AT_ONCE as u32);
-                            graph.fetch(next.map(|edge| edge.target), &numbers);
-                        }
-                        *next_slot = slot + 1;
-                        path.push((number, 0));
-                    }
-                    None => _ = path.pop(),
+            if std::mem::replace(&mut search.numbers[root.node as usize], ROOT) == UNSEEN {
+                roots.push(root.node);
+            }
+        }
+        // Each target is there with the number of its source.
+        let mut pending = Stack::new();
+        for root in roots {
+            search.visit(graph, follow, root, 0, &mut pending);
+            while let Some((target, source)) = pending.pop(graph, |node| search.numbers[node as usize]) {
+                if search.is_new(source, target) {
+                    search.numbers[target as usize] = search.nodes.len() as u32;
+                    search.visit(graph, follow, target, source, &mut pending);
                 }
             }
         }
         search
     }
 
-    /// Takes note of an edge, and returns the number of its target if that is new.
-    #[inline]
-    fn cross(&mut self, source: u32, target: Node, numbers: &mut [u32]) -> Option<u32> {
-        let number = &mut numbers[target as usize];
-        if *number == 0 {
-            *number = self.nodes.len() as u32;
-            self.nodes.push(target);
-            self.parents.push(source);
-            return Some(*number);
+    #[inline(always)]
+    fn visit(&mut self, graph: &Graph, follow: Follow, node: Node, parent: u32, pending: &mut Stack<u32>) {
+        let number = self.nodes.len() as u32;
+        self.nodes.push(node);
+        self.parents.push(parent);
+        for edge in graph.edges(node).rev() {
+            if edge.strength.keeps_alive(follow) && self.is_new(number, edge.target) {
+                pending.push(edge.target, number);
+            }
         }
-        // Nothing can come between the top and its own child.
-        if self.parents[*number as usize] != 0 {
-            self.other_edges.push(u64::from(*number) << 32 | u64::from(source));
+    }
+
+    /// Takes note of an edge to a target that is not.
+    #[inline(always)]
+    fn is_new(&mut self, source: u32, target: Node) -> bool {
+        let number = self.numbers[target as usize];
+        if number != UNSEEN && number != ROOT {
+            self.other_edges.push(u64::from(number) << 32 | u64::from(source));
         }
-        None
+        number == UNSEEN
     }
 }
 
 /// Each number whose semidominator is not its parent, with that, the highest number first.
-fn semidominators(parents: &[u32], mut other_edges: Vec<u64>) -> Vec<(u32, u32)> {
+fn semidominators(parents: &[u32], mut other_edges: Vec<u64>, forest: &mut Forest) -> Vec<(u32, u32)> {
     other_edges.sort_unstable();
-    let mut forest = Forest { ancestors: parents.to_vec(), least: parents.to_vec(), path: Vec::new() };
     let mut lowered = Vec::new();
     for edges in other_edges.chunk_by(|a, b| a >> 32 == b >> 32).rev() {
         let (target, sources) = ((edges[0] >> 32) as u32, edges.iter().map(|&edge| edge as u32));
@@ -184,9 +197,9 @@ impl Forest {
 ///
 /// Climbing there a step at a time is quadratic for a linked list whose items are also in a map.
 /// So each number has a jump as well, with the lengths of Myers' skew-binary lists.
-fn immediate_dominators(parents: Vec<u32>, mut lowered: Vec<(u32, u32)>) -> Vec<u32> {
+fn immediate_dominators(parents: Vec<u32>, mut lowered: Vec<(u32, u32)>, [jumps, depths]: &mut Scratch) -> Vec<u32> {
     let mut dominators = parents;
-    let (mut jumps, mut depths) = (vec![0u32; dominators.len()], vec![0u32; dominators.len()]);
+    (jumps[0], depths[0]) = (0, 0);
     for number in 1..dominators.len() {
         let mut dominator = dominators[number] as usize;
         if let Some((_, semidominator)) = lowered.pop_if(|(lowered, _)| *lowered as usize == number) {

@@ -5,11 +5,12 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Weight;
+use super::links::Links;
 use super::model::{Graph, Node, Sizes, Source};
-use super::paths::{Arrival, Links, Namer, Paths};
+use super::paths::{Arrival, Namer, Paths};
 use super::slots::FieldId;
 use crate::objects::{Follow, ObjectName, RootCause};
 
@@ -56,7 +57,7 @@ pub struct Holder {
 pub(crate) struct Holders<'a> {
     pub(super) paths: Paths<'a>,
     namer: Namer<'a>,
-    links: Links,
+    links: Links<'a>,
     merged: Vec<Merged>,
     next: HashMap<(Option<PathId>, Step), PathId>,
     /// By node, as far as they have been asked for.
@@ -66,10 +67,11 @@ pub(crate) struct Holders<'a> {
 
 impl<'a> Holders<'a> {
     pub(crate) fn new(graph: &'a Graph, follow: Follow) -> Self {
+        let mut links = Links::of(graph);
         Self {
-            paths: Paths::by_structure(graph, follow),
+            paths: Paths::by_structure(graph, follow, &mut links),
             namer: Namer::of(graph),
-            links: Links::new(graph),
+            links,
             merged: Vec::new(),
             next: HashMap::default(),
             known: vec![UNKNOWN; graph.len()],
@@ -109,12 +111,27 @@ impl<'a> Holders<'a> {
         holders
     }
 
-    /// The path that holds the most of `nodes`.
-    pub(crate) fn main_holder(&mut self, nodes: impl IntoIterator<Item = Node>) -> Option<String> {
-        let mut paths: Vec<PathId> = nodes.into_iter().filter_map(|node| self.path(node)).collect();
-        paths.sort_unstable();
-        let most = paths.chunk_by(PartialEq::eq).min_by_key(|same| Reverse(same.len()))?;
-        Some(self.text(most[0], None))
+    /// For each of some `groups`, the path that holds the most of its `members`. Those come with the numbers of
+    /// their groups, and best in the order of the heap.
+    pub(crate) fn main_holders(
+        &mut self,
+        groups: usize,
+        members: impl Iterator<Item = (Node, u32)>,
+    ) -> Vec<Option<String>> {
+        let mut counts: HashMap<(u32, PathId), u64> = HashMap::default();
+        for (node, group) in members {
+            if let Some(path) = self.path(node) {
+                *counts.entry((group, path)).or_default() += 1;
+            }
+        }
+        let paths: HashSet<PathId> = counts.keys().map(|&(_, path)| path).collect();
+        let texts: HashMap<PathId, String> = paths.into_iter().map(|path| (path, self.text(path, None))).collect();
+        let mut best = vec![None; groups];
+        for ((group, path), count) in counts {
+            let best = &mut best[group as usize];
+            *best = Some((count, Reverse(&texts[&path]))).max(*best);
+        }
+        best.into_iter().map(|best| best.map(|(_, Reverse(text))| text.clone())).collect()
     }
 
     /// `None` for an object that is not alive.
@@ -138,7 +155,7 @@ impl<'a> Holders<'a> {
         while let Some((node, holder, slot)) = self.climbed.pop() {
             let before = self.known[holder as usize];
             self.known[node as usize] = match graph.field_of(holder, slot) {
-                Some(field) if self.links.is_link(graph, field, node) => self.skip(before, field),
+                Some(field) if self.links.is_link(field, node) => self.skip(before, field),
                 field => self.after(Some(before), field.map_or(Step::Element, Step::Field)),
             };
         }

@@ -1,23 +1,21 @@
 //! Gives objects small numbers, in the order of their addresses.
 //!
 //! A heap may lie anywhere in the address space, in several pieces, but each piece is dense. So the
-//! index is a bitmap, cut into pages, and an object's number is the count of set bits before its own.
+//! index is a bitmap of each piece, and an object's number is the count of set bits before its own.
+//! A *cell* is 32 of those bits, a *page* is a few cells, and a *run* is the cells of one piece.
 
 use super::Node;
 use crate::address::Address;
 use crate::objects::IdMap;
 
-const WORDS_PER_PAGE: usize = 8;
-const BITS_PER_PAGE: u64 = 64 * WORDS_PER_PAGE as u64;
+const BITS_PER_CELL: u64 = u32::BITS as u64;
+const CELLS_PER_PAGE: u64 = 16;
 /// Objects are aligned to 8 bytes. Rotating, not shifting, keeps apart the ids that are no addresses.
 const ALIGNMENT_BITS: u32 = 3;
+/// Few runs are quick to search, so empty pages join them: this many, and one more for each page in use.
+const SPARE_PAGES: u64 = 1024;
 
-#[derive(Clone, Copy, Default)]
-struct Page {
-    words: [u64; WORDS_PER_PAGE],
-    /// The number of each word's first object.
-    firsts: [Node; WORDS_PER_PAGE],
-}
+type Page = [u32; CELLS_PER_PAGE as usize];
 
 /// Collects addresses in any order.
 #[derive(Default)]
@@ -29,9 +27,10 @@ pub(super) struct IndexBuilder {
 impl IndexBuilder {
     #[inline]
     pub(super) fn add(&mut self, address: Address) {
-        let (key, word, bit) = split(address);
+        let (cell, bit) = split(address);
+        let key = cell / CELLS_PER_PAGE;
         let place = self.places.get(key).unwrap_or_else(|| self.add_page(key));
-        self.pages[place as usize].words[word] |= bit;
+        self.pages[place as usize][(cell % CELLS_PER_PAGE) as usize] |= bit;
     }
 
     #[cold]
@@ -44,57 +43,86 @@ impl IndexBuilder {
 
     /// There must be fewer addresses than a [`Node`] can count.
     pub(super) fn finish(self) -> Index {
-        let Self { mut pages, places } = self;
-        let mut in_order: Vec<(u64, u32)> = places.iter().collect();
+        let mut in_order: Vec<(u64, u32)> = self.places.iter().collect();
         in_order.sort_unstable();
-        let mut len = 0;
-        for &(_, place) in &in_order {
-            let Page { words, firsts } = &mut pages[place as usize];
-            for (word, first) in words.iter().zip(firsts) {
-                *first = len;
-                len += word.count_ones();
+        let cells = Vec::with_capacity(self.pages.len() * CELLS_PER_PAGE as usize);
+        let mut index = Index { cells, runs: Vec::new(), len: 0 };
+        let mut spare_cells = SPARE_PAGES * CELLS_PER_PAGE;
+        for (key, place) in in_order {
+            let first_cell = key * CELLS_PER_PAGE;
+            match index.runs.last().map(|run| first_cell - run.first_cell - run.cells) {
+                Some(gap) if gap <= spare_cells => {
+                    spare_cells -= gap;
+                    (0..gap).for_each(|_| index.push(0));
+                }
+                _ => index.runs.push(Run { first_cell, cells: 0, start: index.cells.len() }),
             }
+            self.pages[place as usize].iter().for_each(|&bits| index.push(bits));
+            spare_cells += CELLS_PER_PAGE;
         }
-        Index { pages, places, in_order, len }
+        index
     }
 }
 
+/// Side by side, so that finding a number misses the processor's cache once at most.
+#[derive(Clone, Copy)]
+struct Cell {
+    bits: u32,
+    /// The number of its first object.
+    first: Node,
+}
+
+struct Run {
+    /// Counted from address 0.
+    first_cell: u64,
+    cells: u64,
+    /// Its place in [`Index::cells`].
+    start: usize,
+}
+
 pub(super) struct Index {
-    pages: Vec<Page>,
-    places: IdMap<u32>,
-    in_order: Vec<(u64, u32)>,
+    cells: Vec<Cell>,
+    runs: Vec<Run>,
     len: u32,
 }
 
 impl Index {
+    /// Adds a cell to the last run.
+    fn push(&mut self, bits: u32) {
+        self.cells.push(Cell { bits, first: self.len });
+        self.len += bits.count_ones();
+        self.runs.last_mut().expect("a run has been started").cells += 1;
+    }
+
     pub(super) fn len(&self) -> usize {
         self.len as usize
     }
 
-    /// `None` for null, and for an address at which there is no object.
+    /// `None` for an address at which there is no object.
     #[inline(always)]
     pub(super) fn node(&self, address: Address) -> Option<Node> {
-        let (key, word, bit) = split(address.non_null()?);
-        let page = &self.pages[self.places.get(key)? as usize];
-        (page.words[word] & bit != 0).then(|| page.firsts[word] + (page.words[word] & (bit - 1)).count_ones())
+        let (cell, bit) = split(address);
+        let run = self.runs[..self.runs.partition_point(|run| run.first_cell <= cell)].last()?;
+        let within = Some(cell - run.first_cell).filter(|&within| within < run.cells)?;
+        let Cell { bits, first } = self.cells[run.start + within as usize];
+        (bits & bit != 0).then(|| first + (bits & (bit - 1)).count_ones())
     }
 
     pub(super) fn address(&self, node: Node) -> Address {
-        let after = self.in_order.partition_point(|&(_, place)| self.pages[place as usize].firsts[0] <= node);
-        let (key, place) = self.in_order[after - 1];
-        let page = &self.pages[place as usize];
-        let word = page.firsts.partition_point(|&first| first <= node) - 1;
-        let without_earlier = (page.firsts[word]..node).fold(page.words[word], |bits, _| bits & (bits - 1));
-        let position = key * BITS_PER_PAGE + 64 * word as u64 + u64::from(without_earlier.trailing_zeros());
-        Address(position.rotate_left(ALIGNMENT_BITS))
+        let place = self.cells.partition_point(|cell| cell.first <= node) - 1;
+        let run = &self.runs[self.runs.partition_point(|run| run.start <= place) - 1];
+        let Cell { bits, first } = self.cells[place];
+        let without_earlier = (first..node).fold(bits, |bits, _| bits & (bits - 1));
+        let cell = run.first_cell + (place - run.start) as u64;
+        Address((cell * BITS_PER_CELL + u64::from(without_earlier.trailing_zeros())).rotate_left(ALIGNMENT_BITS))
     }
 }
 
-/// The page, the word in it, and the bit in that.
+/// The cell, and the bit in it.
 #[inline]
-fn split(address: Address) -> (u64, usize, u64) {
+fn split(address: Address) -> (u64, u32) {
     let position = address.0.rotate_right(ALIGNMENT_BITS);
-    (position / BITS_PER_PAGE, (position % BITS_PER_PAGE / 64) as usize, 1 << (position % 64))
+    (position / BITS_PER_CELL, 1 << (position % BITS_PER_CELL))
 }
 
 #[cfg(test)]
@@ -108,7 +136,7 @@ mod tests {
 
         #[test]
         fn numbers_and_addresses_match_one_to_one(
-            addresses in proptest::collection::hash_set(prop_oneof![1..20_000u64, 1..u64::MAX], 1..400),
+            addresses in proptest::collection::hash_set(prop_oneof![1..20_000u64, 1..50_000_000u64, 1..u64::MAX], 1..400),
         ) {
             let mut builder = IndexBuilder::default();
             addresses.iter().for_each(|&address| builder.add(Address(address)));

@@ -1,6 +1,7 @@
 //! The graph itself: every object with its references, in a few flat arrays.
 
 use super::index::Index;
+use super::pending::Stack;
 use super::slots::{Declared, FieldId, Plan, Slots};
 use crate::address::Address;
 use crate::objects::{Class, Kind, RootCause, Strength};
@@ -12,9 +13,6 @@ pub(crate) type Node = u32;
 pub(super) const NULL: Node = Node::MAX;
 /// What a slot holds whose object is missing from the source.
 pub(super) const MISSING: Node = Node::MAX - 1;
-
-/// The most nodes that [`Graph::fetch`] takes.
-pub(super) const FETCHED_AT_ONCE: usize = 64;
 
 /// The sizes of objects on one VM.
 pub(crate) trait Sizes {
@@ -116,27 +114,13 @@ impl Graph {
         (plan, &self.records[first..first + plan.slots(length)])
     }
 
-    /// The references of an object, from slot `first` on.
-    #[inline]
-    pub(super) fn edges_from(&self, node: Node, first: u32) -> impl Iterator<Item = Edge> {
+    /// The references of an object.
+    #[inline(always)]
+    pub(super) fn edges(&self, node: Node) -> impl DoubleEndedIterator<Item = Edge> {
         let (plan, targets) = self.slots(node);
-        let targets = if plan.has_statics { &[] } else { &targets[first as usize..] };
-        let present = targets.iter().zip(first..).filter(|&(&target, _)| target < MISSING);
-        present.map(|(&target, slot)| Edge { slot, target, strength: plan.strength(slot as usize) })
-    }
-
-    #[inline]
-    pub(super) fn edges(&self, node: Node) -> impl Iterator<Item = Edge> {
-        self.edges_from(node, 0)
-    }
-
-    /// Brings nodes into the processor's cache, with their items in `by_node`. A queue or a long array leads all over
-    /// the heap, and reading many at once makes their cache misses overlap.
-    #[inline]
-    pub(super) fn fetch<T: Copy>(&self, nodes: impl Iterator<Item = Node>, by_node: &[T]) {
-        for node in nodes.take(FETCHED_AT_ONCE) {
-            std::hint::black_box((self.kind_number(node), by_node[node as usize]));
-        }
+        let targets = if plan.has_statics { &[] } else { targets };
+        let present = targets.iter().enumerate().filter(|&(_, &target)| target < MISSING);
+        present.map(|(slot, &target)| Edge { slot: slot as u32, target, strength: plan.strength(slot) })
     }
 
     /// The field that a slot of `holder` is; `None` for an element.
@@ -157,13 +141,15 @@ impl Graph {
         mut follows: impl FnMut(Edge) -> bool,
         mut enter: impl FnMut(Node) -> bool,
     ) {
-        let mut pending = Vec::new();
+        let mut pending = Stack::new();
         for start in starts {
-            pending.extend(enter(start).then_some(start));
-            while let Some(node) = pending.pop() {
+            if enter(start) {
+                pending.push(start, ());
+            }
+            while let Some((node, ())) = pending.pop(self, |_| 0) {
                 for edge in self.edges(node) {
                     if follows(edge) && enter(edge.target) {
-                        pending.push(edge.target);
+                        pending.push(edge.target, ());
                     }
                 }
             }

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::model::{Edge, FETCHED_AT_ONCE, Graph, MISSING, NULL, Node, NodeSet, Root, Source};
-use super::slots::FieldId;
+use super::links::Links;
+use super::model::{Edge, Graph, MISSING, NULL, Node, NodeSet, Root, Source};
+use super::pending::FETCHED_AT_ONCE;
 use crate::objects::{Class, Follow, ObjectName, Start, Step, Strength};
 
 /// An object that is further from a static field goes by its address.
@@ -39,8 +40,8 @@ impl<'a> Paths<'a> {
     }
 
     /// Paths to all objects, in which the nodes of a linked structure share one way in.
-    pub(super) fn by_structure(graph: &'a Graph, follow: Follow) -> Self {
-        Finder::new(graph, follow, None, Some(Links::new(graph))).run()
+    pub(super) fn by_structure(graph: &'a Graph, follow: Follow, links: &mut Links<'a>) -> Self {
+        Finder::new(graph, follow, None, Some(links)).run()
     }
 
     /// `None` for an object that is not alive.
@@ -120,48 +121,8 @@ impl<'a> Namer<'a> {
     }
 }
 
-/// Tells the links within a list or a tree from other fields: such a field holds an instance of the
-/// very class that declares it.
-pub(super) struct Links {
-    known: HashMap<(FieldId, u32), bool>,
-    /// By field: the kind that it held last, and the answer for that. Most fields always hold one kind.
-    latest: Vec<Option<(u32, bool)>>,
-}
-
-impl Links {
-    pub(super) fn new(graph: &Graph) -> Self {
-        Self { known: HashMap::default(), latest: vec![None; graph.slots.fields.len()] }
-    }
-
-    #[inline]
-    pub(super) fn is_link(&mut self, graph: &Graph, field: FieldId, target: Node) -> bool {
-        let kind = graph.kind_number(target);
-        match self.latest[field as usize] {
-            Some((latest, is_link)) if latest == kind => is_link,
-            _ => self.look_up(graph, field, kind),
-        }
-    }
-
-    #[cold]
-    fn look_up(&mut self, graph: &Graph, field: FieldId, kind: u32) -> bool {
-        let is_link = *self.known.entry((field, kind)).or_insert_with(|| {
-            let owner = &graph.declared(field).owner;
-            graph.kinds[kind as usize].class.ancestry().any(|class| class.id == owner.id)
-        });
-        self.latest[field as usize] = Some((kind, is_link));
-        is_link
-    }
-
-    #[inline]
-    fn leaving(&mut self, graph: &Graph, holder: Node) -> impl Iterator<Item = Edge> {
-        let fields = &graph.slots(holder).0.fields;
-        let of_fields = graph.edges(holder).take(fields.len()).filter(|edge| edge.strength == Strength::Strong);
-        of_fields.filter(move |edge| self.is_link(graph, fields[edge.slot as usize].field, edge.target))
-    }
-}
-
 /// A breadth-first search.
-struct Finder<'a> {
+struct Finder<'a, 'l> {
     paths: Paths<'a>,
     follow: Follow,
     queue: VecDeque<Node>,
@@ -169,11 +130,16 @@ struct Finder<'a> {
     last_resort: VecDeque<(Node, Edge)>,
     /// The nodes at which to stop, and how many of them are yet to be found.
     wanted: Option<(NodeSet, usize)>,
-    links: Option<Links>,
+    links: Option<&'l mut Links<'a>>,
 }
 
-impl<'a> Finder<'a> {
-    fn new(graph: &'a Graph, follow: Follow, wanted: Option<(NodeSet, usize)>, links: Option<Links>) -> Self {
+impl<'a, 'l> Finder<'a, 'l> {
+    fn new(
+        graph: &'a Graph,
+        follow: Follow,
+        wanted: Option<(NodeSet, usize)>,
+        links: Option<&'l mut Links<'a>>,
+    ) -> Self {
         let paths = Paths { graph, arrivals: vec![(UNREACHED, 0); graph.len()] };
         Self { paths, follow, queue: VecDeque::new(), last_resort: VecDeque::new(), wanted, links }
     }
@@ -193,48 +159,62 @@ impl<'a> Finder<'a> {
     }
 
     fn drain(&mut self) {
-        let (graph, mut fetched) = (self.paths.graph, 0);
-        while !matches!(self.wanted, Some((_, 0)))
-            && let Some(holder) = self.queue.pop_front()
-        {
-            if fetched == 0 {
-                fetched = self.queue.len().min(FETCHED_AT_ONCE);
-                graph.fetch(self.queue.iter().copied(), &self.paths.arrivals);
-            } else {
-                fetched -= 1;
-            }
-            for (count, edge) in (1..).zip(graph.edges(holder)) {
-                if count % FETCHED_AT_ONCE == 0 {
-                    graph.fetch(graph.edges_from(holder, edge.slot + 1).map(|next| next.target), &self.paths.arrivals);
-                }
-                if edge.strength == Strength::Strong {
-                    self.enter(edge.target, (holder, edge.slot));
-                } else if edge.strength.keeps_alive(self.follow) {
-                    self.last_resort.push_back((holder, edge));
+        let graph = self.paths.graph;
+        let mut strong_edges = Vec::new();
+        while !matches!(self.wanted, Some((_, 0))) && !self.queue.is_empty() {
+            graph.fetch(self.queue.iter().copied(), |_| 0);
+            for _ in 0..self.queue.len().min(FETCHED_AT_ONCE) {
+                let Some(holder) = self.queue.pop_front() else { break };
+                for edge in graph.edges(holder) {
+                    if edge.strength == Strength::Strong {
+                        strong_edges.push((edge.target, (holder, edge.slot)));
+                    } else if edge.strength.keeps_alive(self.follow) {
+                        self.last_resort.push_back((holder, edge));
+                    }
+                    if strong_edges.len() == FETCHED_AT_ONCE {
+                        self.enter_all(&mut strong_edges);
+                    }
                 }
             }
+            self.enter_all(&mut strong_edges);
         }
     }
 
+    fn enter_all(&mut self, nodes: &mut Vec<(Node, (Node, u32))>) {
+        let Paths { graph, arrivals } = &self.paths;
+        graph.fetch(nodes.iter().map(|&(node, _)| node), |node| arrivals[node as usize].0);
+        nodes.drain(..).for_each(|(node, arrival)| self.enter(node, arrival));
+    }
+
     /// Reaches `node` if it is new, and with it the whole of any structure that it is a node of.
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, node: Node, arrival: (Node, u32)) {
-        let (graph, mut next) = (self.paths.graph, self.queue.len());
+        let (graph, next) = (self.paths.graph, self.queue.len());
         self.claim(node, arrival);
-        let Some(mut links) = self.links.take() else { return };
+        if self.queue.len() > next && self.links.as_ref().is_some_and(|links| links.is_linked(graph.kind_number(node)))
+        {
+            self.enter_structure(next);
+        }
+    }
+
+    /// Reaches all that links lead to from the queue's node at `next`, which is its last.
+    fn enter_structure(&mut self, mut next: usize) {
+        let Some(links) = self.links.take() else { return };
         while let Some(&holder) = self.queue.get(next) {
-            links.leaving(graph, holder).for_each(|link| self.claim(link.target, (holder, link.slot)));
+            links.leaving(holder).for_each(|link| self.claim(link.target, (holder, link.slot)));
             next += 1;
         }
         self.links = Some(links);
     }
 
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, node: Node, arrival: (Node, u32)) {
         let known = &mut self.paths.arrivals[node as usize];
         if known.0 == UNREACHED {
             *known = arrival;
-            self.queue.push_back(node);
+            if !self.paths.graph.slots(node).1.is_empty() {
+                self.queue.push_back(node);
+            }
             if let Some((wanted, left)) = &mut self.wanted {
                 *left -= usize::from(wanted.contains(node));
             }

@@ -9,6 +9,8 @@ use super::Weight;
 use super::dominators::DominatorTree;
 use super::model::{Graph, Node, Sizes, Source};
 use super::paths::{Namer, Paths};
+use super::pending::FETCHED_AT_ONCE;
+use super::sums::Sums;
 use crate::address::Address;
 use crate::objects::{Follow, ObjectName};
 
@@ -83,7 +85,7 @@ impl Retention {
         // The tree is dropped before the search for names takes its memory.
         {
             let tree = DominatorTree::of(graph, follow);
-            let mut scale = Scale { tree: &tree, groups: Vec::new(), sums: Vec::new() };
+            let mut scale = Scale { tree: &tree, groups: Vec::new(), sums: Sums::default() };
             for (vm, sizes) in sizes.iter().enumerate() {
                 scale.weigh(graph, groups, sizes);
                 if vm == 0 {
@@ -127,24 +129,28 @@ struct Scale<'a> {
     tree: &'a DominatorTree,
     /// By position.
     groups: Vec<u32>,
-    /// The bytes of all objects before each position.
-    sums: Vec<u64>,
+    sums: Sums,
 }
 
 impl Scale<'_> {
     fn weigh(&mut self, graph: &Graph, groups: &Groups, sizes: &impl Sizes) {
         let positions = self.tree.positions();
         self.groups.resize(positions.end as usize, NO_GROUP);
-        self.sums.resize(positions.end as usize + 1, 0);
+        self.sums.clear(positions.end as usize);
+        // The top is no object.
+        self.sums.push(0);
         for position in positions {
-            let (node, at) = (self.tree.node(position), position as usize);
-            self.groups[at] = groups.of_kind[graph.kind_number(node) as usize];
-            self.sums[at + 1] = self.sums[at].saturating_add(graph.size(node, sizes));
+            if (position as usize).is_multiple_of(FETCHED_AT_ONCE) {
+                graph.fetch((position..self.groups.len() as u32).map(|next| self.tree.node(next)), |_| 0);
+            }
+            let node = self.tree.node(position);
+            self.groups[position as usize] = groups.of_kind[graph.kind_number(node) as usize];
+            self.sums.push(graph.size(node, sizes));
         }
     }
 
     fn bytes(&self, positions: Range<u32>) -> u64 {
-        self.sums[positions.end as usize] - self.sums[positions.start as usize]
+        self.sums.before(positions.end) - self.sums.before(positions.start)
     }
 
     fn retained(&self, position: u32) -> u64 {

@@ -71,6 +71,7 @@ impl Census {
 
     /// Weeds the lists for the last time, and frees the bits.
     fn settle_references(&mut self) {
+        self.referents.settle();
         let referents = std::mem::take(&mut self.referents);
         self.referents.is_incomplete = referents.is_incomplete;
         self.int_arrays.weed(&referents);

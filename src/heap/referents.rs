@@ -14,6 +14,8 @@ const MAX_BYTES: usize = 1 << 30;
 /// How many pages are found without hashing, which is all of a heap of 4 GiB. An `IdMap` in place of this
 /// table of fixed size makes a histogram a fifth slower.
 const RECENT: usize = 4096;
+/// References lead all over the heap. Marking this many in a row makes their cache misses overlap.
+const MARKED_AT_ONCE: usize = 512;
 const NO_PAGE: u64 = u64::MAX;
 
 /// The ids that some field, element or root holds.
@@ -22,6 +24,9 @@ pub(super) struct Referents {
     /// Where each page starts in `bits`.
     pages: HashMap<u64, usize>,
     recent: Box<[(u64, usize); RECENT]>,
+    /// The first `waiting` of these have no bit yet.
+    unmarked: Box<[Id; MARKED_AT_ONCE]>,
+    waiting: usize,
     /// Whether some references went unseen.
     pub(super) is_incomplete: bool,
 }
@@ -29,22 +34,42 @@ pub(super) struct Referents {
 impl Default for Referents {
     fn default() -> Self {
         let recent = Box::new([(NO_PAGE, 0); RECENT]);
-        Self { bits: Vec::new(), pages: HashMap::default(), recent, is_incomplete: false }
+        let unmarked = Box::new([0; MARKED_AT_ONCE]);
+        Self { bits: Vec::new(), pages: HashMap::default(), recent, unmarked, waiting: 0, is_incomplete: false }
     }
 }
 
 impl Referents {
     #[inline(always)]
     pub(super) fn add(&mut self, id: Id) {
-        let page = id >> PAGE_BITS;
-        let start = match self.recent[page as usize % RECENT] {
-            (known, start) if known == page => Some(start),
-            _ => self.turn_to(page),
-        };
-        if let Some(start) = start {
-            let (byte, bit) = place(id);
-            self.bits[start + byte] |= bit;
+        // A null is overwritten by the next id, which spares a branch that cannot be predicted.
+        self.unmarked[self.waiting % MARKED_AT_ONCE] = id;
+        self.waiting += usize::from(id != 0);
+        if self.waiting == MARKED_AT_ONCE {
+            self.settle();
         }
+    }
+
+    /// Until this is called, [`Self::contains`] may lack the latest ids.
+    #[inline(never)]
+    pub(super) fn settle(&mut self) {
+        let waiting = std::mem::take(&mut self.waiting);
+        let mut places = [(0, 0); MARKED_AT_ONCE];
+        for (at, (byte, bit)) in places[..waiting].iter_mut().enumerate() {
+            let id = self.unmarked[at];
+            if let Some(start) = self.recent(id >> PAGE_BITS).or_else(|| self.turn_to(id >> PAGE_BITS)) {
+                (*byte, *bit) = ((start + place(id).0) as u32, place(id).1);
+            }
+        }
+        // The shorter a loop, the more of its reads are under way at once.
+        std::hint::black_box(places[..waiting].iter().fold(0, |read, &(byte, _)| read ^ self.bits[byte as usize]));
+        places[..waiting].iter().for_each(|&(byte, bit)| self.bits[byte as usize] |= bit);
+    }
+
+    #[inline(always)]
+    fn recent(&self, page: u64) -> Option<usize> {
+        let (known, start) = self.recent[page as usize % RECENT];
+        (known == page).then_some(start)
     }
 
     #[cold]
@@ -61,7 +86,8 @@ impl Referents {
 
     pub(super) fn contains(&self, id: Id) -> bool {
         let (byte, bit) = place(id);
-        self.pages.get(&(id >> PAGE_BITS)).is_some_and(|start| self.bits[start + byte] & bit != 0)
+        let start = self.recent(id >> PAGE_BITS).or_else(|| self.pages.get(&(id >> PAGE_BITS)).copied());
+        start.is_some_and(|start| self.bits[start + byte] & bit != 0)
     }
 }
 

@@ -10,6 +10,7 @@ use super::shapes::Shapes;
 use super::tally::Bucket;
 use crate::hprof::{Array, ClassDump, Elements, Id};
 use crate::layout::{ArrayLayout, ClassLayout, Footprint, Hierarchy, injected_statics, mirror_footprint};
+use crate::objects::frames_size;
 use crate::shape::ValueKind;
 use crate::vm::Vm;
 
@@ -146,13 +147,10 @@ impl<'a> Sizes<'a> {
         Some(mirror_footprint(self.layout(self.shapes.class_class?)?, statics).into())
     }
 
-    /// What a stack chunk holds after its fields: the frames, and a bit for each place in them
-    /// that could be a reference.
+    /// What a stack chunk holds after its fields.
     pub(super) fn stack(&self, words: u32) -> Bytes {
-        let word = u64::from(self.vm.word_size());
-        let frames = u64::from(words) * word;
-        let bitmap = (frames / u64::from(self.vm.reference_size())).div_ceil(8).next_multiple_of(word);
-        Bytes::data(frames + bitmap).resized(self.aligned(frames + bitmap))
+        let frames = frames_size(words, &self.vm);
+        Bytes::data(frames).resized(self.aligned(frames))
     }
 
     fn aligned(&self, size: u64) -> u64 {

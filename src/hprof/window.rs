@@ -3,13 +3,14 @@
 use std::io::{self, ErrorKind};
 
 use super::Stop;
-use super::chunks::{Chunk, HEADROOM, NextChunk};
+use super::chunks::{Chunk, HEADROOM};
+use crate::parallel::Next;
 
 /// The longest record that is held whole. Arrays are not: they pass through in parts.
 const MAX_RECORD: usize = 16 << 20;
 
 pub(super) struct Window<'a> {
-    next_chunk: NextChunk<'a>,
+    next_chunk: Next<'a, Chunk>,
     /// The buffer before this one.
     spare: Vec<u8>,
     buffer: Vec<u8>,
@@ -22,7 +23,7 @@ pub(super) struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub(super) fn new(next_chunk: NextChunk<'a>) -> Self {
+    pub(super) fn new(next_chunk: Next<'a, Chunk>) -> Self {
         let (spare, buffer) = Default::default();
         Self { next_chunk, spare, buffer, start: 0, end: 0, offset: 0, failure: None, has_failed: false }
     }
@@ -48,7 +49,8 @@ impl<'a> Window<'a> {
             return Err(Stop::Damaged(format!("a record is longer than {} MiB", MAX_RECORD >> 20)));
         }
         if !self.has_failed {
-            let Chunk { buffer, end, failure } = (self.next_chunk)(std::mem::take(&mut self.spare));
+            let spare = Chunk { buffer: std::mem::take(&mut self.spare), ..Chunk::default() };
+            let Chunk { buffer, end, failure } = (self.next_chunk)(spare).unwrap_or_default();
             (self.has_failed, self.failure) = (failure.is_some(), failure);
             if end > HEADROOM {
                 self.append(buffer, end);

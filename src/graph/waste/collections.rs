@@ -47,9 +47,8 @@ struct Search<'a, L> {
     found: HashMap<(WasteKind, Owner, &'static str), Weight>,
 }
 
-pub(super) fn find<'a>(heap: &'a Heap<'a, impl Layouts>) -> Vec<Waste> {
+pub(super) fn find<'a>(heap: &'a Heap<'a, impl Layouts>, holders: Holders<'a>) -> Vec<Waste> {
     let (graph, measurements) = (heap.graph, heap.measurements);
-    let holders = Holders::new(graph, heap.follow);
     let mut search = Search { heap, holders, owners: HashMap::default(), found: HashMap::default() };
     let is_alive = |node| heap.standings.get(node) == Standing::Alive;
 

@@ -15,10 +15,12 @@ pub(crate) use measurements::Measurements;
 use referrers::Referrers;
 
 use super::dominators::DominatorTree;
+use super::holders::Holders;
 use super::model::{Graph, Sizes};
 use super::reach::Standings;
 use crate::address::Address;
 use crate::objects::{Class, Follow};
+use crate::parallel;
 use crate::shape::{ValueKind, is_java_package};
 
 /// What is wasteful.
@@ -79,7 +81,6 @@ pub(crate) trait Layouts: Sizes {
 struct Heap<'a, L> {
     graph: &'a Graph,
     standings: &'a Standings,
-    follow: Follow,
     tree: &'a DominatorTree,
     referrers: &'a Referrers,
     measurements: &'a Measurements,
@@ -95,11 +96,14 @@ impl Waste {
         measurements: &Measurements,
         vms: &[impl Layouts],
     ) -> Vec<Self> {
-        let tree = &DominatorTree::of(graph, follow);
-        let referrers = &Referrers::of(graph, standings, tree);
-        let heap = Heap { graph, standings, follow, tree, referrers, measurements, vms };
+        let dominate = || {
+            let tree = DominatorTree::of(graph, follow);
+            (Referrers::of(graph, standings, &tree), tree)
+        };
+        let ((referrers, tree), holders) = parallel::both(dominate, || Holders::new(graph, follow));
+        let heap = Heap { graph, standings, tree: &tree, referrers: &referrers, measurements, vms };
         let mut found = fields::find(&heap);
-        found.extend(collections::find(&heap));
+        found.extend(collections::find(&heap, holders));
         found.retain(|waste| waste.saving.iter().any(|&saving| saving > 0));
         found.sort_by_cached_key(|waste| {
             (Reverse(waste.saving[0]), waste.class.clone(), waste.field.clone(), waste.path.clone(), waste.kind)

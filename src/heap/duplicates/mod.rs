@@ -20,6 +20,7 @@ use super::graph::HeapGraph;
 use super::histogram::Order;
 use super::sizes::Sizes;
 use crate::hprof::{Array, Dump, DumpError, Id};
+use crate::objects::Follow;
 
 const STRING: &str = "java.lang.String";
 
@@ -106,13 +107,13 @@ impl Duplicates {
         if inventory.is_blanked() {
             return Err(DumpError::Blanked { name: dump.name().to_owned() });
         }
-        let counts = |id: Id| graph.is_reachable(id);
+        let reachable = |id: Id| graph.reachable(id);
         let sizes = inventory.all_sizes(&graph.projections());
         let candidates = Candidates::new(inventory, &sizes[0], wanted);
-        let (verifier, mut main_holder) = graph.with_holder_finder(|| {
-            let mut suspects = Suspects::new(&candidates, &counts);
+        let (verifier, mut holders) = graph.with_holders(Follow::Weak, || {
+            let mut suspects = Suspects::new(&candidates, &reachable);
             inlined::scan(dump, inventory, &mut suspects)?;
-            let mut verifier = Verifier::new(&candidates, &counts, suspects.hashes, suspects.strings);
+            let mut verifier = Verifier::new(&candidates, &reachable, suspects.hashes, suspects.strings);
             inlined::scan(dump, inventory, &mut verifier).map(|()| verifier)
         });
         let verifier = verifier?;
@@ -131,13 +132,14 @@ impl Duplicates {
             _ => {}
         }
         found.truncate(top);
-        let groups = found.iter().map(|group| Group {
+        let members = verifier.members_of(found.iter().map(|group| group.set));
+        let groups = found.iter().zip(holders.main_holders(found.len(), members)).map(|(group, holder)| Group {
             kind: group.kind,
             class: group.class.to_owned(),
             copies: group.set.copies(),
             saving: saving([group].into_iter(), &sizes),
             value: Value::of(group.set, group.kind, verifier.contents(group.set), &inventory.census),
-            holder: main_holder(&verifier.sample(group.set)),
+            holder,
         });
         Ok(Self { groups: groups.collect(), subtotals, saving: total })
     }

@@ -5,24 +5,27 @@ use std::hash::BuildHasher;
 use foldhash::quality::RandomState;
 
 use super::candidates::Candidates;
+use crate::graph::Node;
 use crate::hprof::{Array, Id, Visitor};
 use crate::objects::text::Coder;
 
 /// Short, because there is one for each object. A collision costs only a comparison.
 pub(super) type Hash = u32;
 
-/// A string and its array, which comes first so that strings sort by it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Gives the node of an object that is reachable. Sharing could save no other.
+pub(super) type Reachable<'a> = &'a dyn Fn(Id) -> Option<Node>;
+
+/// A string and its array.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct StringOf {
     pub(super) array: Id,
-    pub(super) string: Id,
+    pub(super) string: Node,
     pub(super) coder: Coder,
 }
 
 pub(super) struct Suspects<'a> {
     candidates: &'a Candidates,
-    /// Whether an object is one that sharing could save.
-    counts: &'a dyn Fn(Id) -> bool,
+    reachable: Reachable<'a>,
     hasher: RandomState,
     /// The hash of the parts so far of a long array.
     leading_parts: u64,
@@ -32,18 +35,19 @@ pub(super) struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    pub(super) fn new(candidates: &'a Candidates, counts: &'a dyn Fn(Id) -> bool) -> Self {
+    pub(super) fn new(candidates: &'a Candidates, reachable: Reachable<'a>) -> Self {
         let hasher = RandomState::default();
-        Self { candidates, counts, hasher, leading_parts: 0, hashes: Vec::new(), strings: Vec::new() }
+        Self { candidates, reachable, hasher, leading_parts: 0, hashes: Vec::new(), strings: Vec::new() }
     }
 }
 
 impl Visitor for Suspects<'_> {
-    #[inline]
+    #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
         if let Some(string) = self.candidates.string.as_ref().filter(|string| string.id == class) {
-            let array = string.array_in(values).filter(|_| (self.counts)(id));
-            self.strings.extend(array.map(|(array, coder)| StringOf { array, string: id, coder }));
+            if let Some(((array, coder), string)) = string.array_in(values).zip((self.reachable)(id)) {
+                self.strings.push(StringOf { array, string, coder });
+            }
         } else if self.candidates.has_instance(class, values) {
             self.hashes.push(self.hasher.hash_one((class, values)) as Hash);
         }
@@ -53,7 +57,7 @@ impl Visitor for Suspects<'_> {
         self.leading_parts = self.hasher.hash_one((self.leading_parts, values));
     }
 
-    #[inline]
+    #[inline(always)]
     fn array(&mut self, array: Array, values: &[u8]) {
         let leading_parts = std::mem::take(&mut self.leading_parts);
         if self.candidates.has_array(array.elements) {

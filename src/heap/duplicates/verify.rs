@@ -1,20 +1,16 @@
 //! The pass that sorts suspect objects into sets of equal contents.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use super::candidates::{Candidates, Type};
-use super::suspects::{Hash, StringOf};
+use super::suspects::{Hash, Reachable, StringOf};
+use crate::graph::Node;
 use crate::hprof::{Array, Elements, Id, Visitor};
 use crate::objects::text::Coder;
 use crate::shape::ValueKind;
-
-/// Enough to tell the main holder of a set from one that holds 3% less of it.
-const SAMPLE: u64 = 20_000;
 
 /// Objects of one type and equal contents. Arrays all back strings of one coder, or all back none.
 pub(super) struct Set {
@@ -26,8 +22,8 @@ pub(super) struct Set {
     /// Of an array.
     pub(super) length: u32,
     pub(super) first: Id,
-    /// The place of its last object among the members.
-    last_member: Option<u32>,
+    /// Its place among the sets.
+    number: u32,
     hash: Hash,
     /// Where the verifier keeps its contents.
     range: Range<usize>,
@@ -42,6 +38,7 @@ impl Set {
 /// An object whose hash is not unique, or an array that several strings share.
 struct Suspect {
     id: Id,
+    node: Node,
     of: Type,
     length: u32,
     hash: Hash,
@@ -51,7 +48,7 @@ struct Suspect {
 
 pub(super) struct Verifier<'a> {
     candidates: &'a Candidates,
-    counts: &'a dyn Fn(Id) -> bool,
+    reachable: Reachable<'a>,
     hashes: std::vec::IntoIter<Hash>,
     repeated: HashSet<Hash>,
     /// In the order of their arrays.
@@ -64,15 +61,15 @@ pub(super) struct Verifier<'a> {
     /// One copy of each set's contents, then the parts so far of a long array.
     contents: Vec<u8>,
     settled: usize,
-    /// The objects of all sets, each with the place of the one before it in its set.
-    members: Vec<(Id, Option<u32>)>,
+    /// The objects of all sets, with the numbers of those. Strings stand for the arrays that back them.
+    members: Vec<(Node, u32)>,
 }
 
 impl<'a> Verifier<'a> {
     /// Takes the hash of each candidate, in the order of the file.
     pub(super) fn new(
         candidates: &'a Candidates,
-        counts: &'a dyn Fn(Id) -> bool,
+        reachable: Reachable<'a>,
         hashes: Vec<Hash>,
         mut strings: Vec<StringOf>,
     ) -> Self {
@@ -81,7 +78,7 @@ impl<'a> Verifier<'a> {
         sorted.sort_unstable();
         Self {
             candidates,
-            counts,
+            reachable,
             repeated: sorted.chunk_by(Hash::eq).filter(|equal| equal.len() > 1).map(|equal| equal[0]).collect(),
             hashes: hashes.into_iter(),
             strings,
@@ -102,13 +99,11 @@ impl<'a> Verifier<'a> {
         &self.contents[set.range.clone()]
     }
 
-    /// The objects of a set, or a fair sample of a large one; for arrays that back strings, the strings.
-    pub(super) fn sample(&self, set: &Set) -> Vec<Id> {
-        let member = |place: Option<u32>| place.map(|place| self.members[place as usize]);
-        let all = std::iter::successors(member(set.last_member), |&(_, before)| member(before)).map(|(id, _)| id);
-        // Every nth would fall into step with a loop that makes several in turn.
-        let (one_in, dice) = (set.copies().div_ceil(SAMPLE), FixedState::default());
-        all.filter(|id| dice.hash_one(id) % one_in == 0).collect()
+    /// The objects of some sets, each with the place of its set among those.
+    pub(super) fn members_of<'s>(&self, sets: impl Iterator<Item = &'s Set>) -> impl Iterator<Item = (Node, u32)> {
+        let mut places = vec![None; self.sets.len()];
+        sets.zip(0..).for_each(|(set, place)| places[set.number as usize] = Some(place));
+        self.members.iter().filter_map(move |&(node, set)| Some((node, places[set as usize]?)))
     }
 
     /// The places of the strings whose characters are in this array.
@@ -127,11 +122,13 @@ impl<'a> Verifier<'a> {
     }
 
     /// The next candidate, unless it is alone of its kind.
-    #[inline]
+    #[inline(always)]
     fn suspect(&self, id: Id, of: Type, length: u32, strings: Range<usize>) -> Option<Suspect> {
         let hash = *self.hashes.as_slice().first()?;
-        let is_suspect = (strings.len() > 1 || self.repeated.contains(&hash)) && (self.counts)(id);
-        is_suspect.then_some(Suspect { id, of, length, hash, strings })
+        if strings.len() <= 1 && !self.repeated.contains(&hash) {
+            return None;
+        }
+        Some(Suspect { id, node: (self.reachable)(id)?, of, length, hash, strings })
     }
 
     fn suspect_array(&mut self, Array { id, elements, length }: Array) -> Option<Suspect> {
@@ -141,39 +138,37 @@ impl<'a> Verifier<'a> {
     }
 
     /// Adds an object to its set. `values` are the last of its contents.
-    fn sort(&mut self, Suspect { id, of, length, hash, strings }: Suspect, values: &[u8]) {
-        self.contents.extend_from_slice(values);
-        let coder = self.strings[strings.clone()].first().map(|string| string.coder);
+    fn sort(&mut self, suspect: Suspect, values: &[u8]) {
+        let coder = self.strings[suspect.strings.clone()].first().map(|string| string.coder);
+        let leading_parts = &self.contents[self.settled..];
         let is_equal = |&at: &usize| {
-            let set = &self.sets[at];
-            (set.of, set.coder) == (of, coder) && self.contents(set) == &self.contents[self.settled..]
+            let (set, contents) = (&self.sets[at], self.contents(&self.sets[at]));
+            let rest = if leading_parts.is_empty() { Some(contents) } else { contents.strip_prefix(leading_parts) };
+            (set.of, set.coder) == (suspect.of, coder) && rest == Some(values)
         };
-        let at = match self.table.find(spread(hash), is_equal) {
+        let at = match self.table.find(spread(suspect.hash), is_equal) {
             Some(&at) => at,
-            None => {
-                let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
-                self.sets.push(Set {
-                    of,
-                    coder,
-                    objects: 0,
-                    strings: 0,
-                    length,
-                    first: id,
-                    last_member: None,
-                    hash,
-                    range,
-                });
-                *self.table.insert_unique(spread(hash), self.sets.len() - 1, |&at| spread(self.sets[at].hash)).get()
-            }
+            None => self.add_set(&suspect, coder, values),
         };
         self.contents.truncate(self.settled);
-        self.sets[at].objects += 1;
-        let of_strings = self.strings[strings.clone()].iter().map(|it| it.string);
-        for member in of_strings.chain(strings.is_empty().then_some(id)) {
-            let before = self.sets[at].last_member.replace(self.members.len() as u32);
-            self.members.push((member, before));
+
+        let (set, strings) = (&mut self.sets[at], &self.strings[suspect.strings]);
+        set.objects += 1;
+        set.strings += strings.len() as u64;
+        match strings {
+            [] => self.members.push((suspect.node, set.number)),
+            _ => self.members.extend(strings.iter().map(|it| (it.string, set.number))),
         }
-        self.sets[at].strings += strings.len() as u64;
+    }
+
+    /// Returns its place.
+    fn add_set(&mut self, suspect: &Suspect, coder: Option<Coder>, values: &[u8]) -> usize {
+        let (&Suspect { id: first, of, length, hash, .. }, at) = (suspect, self.sets.len());
+        self.contents.extend_from_slice(values);
+        let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
+        self.sets.push(Set { of, coder, objects: 0, strings: 0, length, first, number: at as u32, hash, range });
+        self.table.insert_unique(spread(hash), at, |&at| spread(self.sets[at].hash));
+        at
     }
 }
 
@@ -183,7 +178,7 @@ fn spread(hash: Hash) -> u64 {
 }
 
 impl Visitor for Verifier<'_> {
-    #[inline]
+    #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
         if self.candidates.has_instance(class, values) {
             self.suspect(id, Type::Instance(class), 0, 0..0).into_iter().for_each(|it| self.sort(it, values));
@@ -212,7 +207,7 @@ mod tests {
     #[test]
     fn arrays_whose_hashes_collide_stay_apart() {
         let candidates = Candidates::default();
-        let mut verifier = Verifier::new(&candidates, &|_| true, vec![7; 3], Vec::new());
+        let mut verifier = Verifier::new(&candidates, &|_| Some(0), vec![7; 3], Vec::new());
         let array = |id| Array { id, elements: Elements::Primitives(ValueKind::Byte), length: 2 };
         for (id, contents) in [(8, b"Aa"), (16, b"BB"), (24, b"Aa")] {
             verifier.array(array(id), contents);

@@ -1,7 +1,7 @@
 //! What holds the instances of some classes.
 
 use super::HeapGraph;
-use crate::graph::{Holder, Holders, Standing, Weight};
+use crate::graph::{Holder, Standing, Weight};
 use crate::shape::ClassPattern;
 
 /// The instances of some classes, by the path that holds them.
@@ -22,10 +22,12 @@ pub struct Held {
 impl HeapGraph<'_> {
     /// The first `top` paths from the roots to the instances of the classes that match.
     pub fn holders(&self, patterns: &[ClassPattern], top: usize) -> Held {
-        let (instances, classes) = self.instances(|name| ClassPattern::selects(patterns, name));
         let is_alive = |&node: &_| self.standings().get(node) == Standing::Alive;
-        let (alive, others): (Vec<_>, Vec<_>) = instances.into_iter().partition(is_alive);
-        let mut holders = Holders::new(&self.graph, self.follow).of(alive.iter().copied(), &self.scales);
+        let ((classes, (alive, others)), mut finder) = self.with_holders(self.follow, || {
+            let (instances, classes) = self.instances(|name| ClassPattern::selects(patterns, name));
+            (classes, instances.into_iter().partition::<Vec<_>, _>(is_alive))
+        });
+        let mut holders = finder.of(alive.iter().copied(), &self.scales);
         let paths = holders.len();
         holders.truncate(top);
         Held { classes, holders, paths, alive: self.weight(alive), not_alive: self.weight(others) }

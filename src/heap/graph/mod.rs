@@ -121,16 +121,16 @@ impl<'a> HeapGraph<'a> {
         Ok(Waste::find(&self.graph, self.standings(), self.follow, &measurements, &self.scales))
     }
 
-    /// Whether any path at all leads to the object from the roots, if only through weak references.
-    pub(super) fn is_reachable(&self, id: Id) -> bool {
-        self.graph.node(Address(id)).is_some_and(|node| self.standings().get(node) != Standing::Unreachable)
+    /// The object's node if any path at all leads to it from the roots, even through weak references.
+    #[inline]
+    pub(super) fn reachable(&self, id: Id) -> Option<Node> {
+        self.graph.node(Address(id)).filter(|&node| self.standings().get(node) != Standing::Unreachable)
     }
 
-    /// Does `work`, and meanwhile makes a function from some objects to the merged path that holds most of them.
-    pub(super) fn with_holder_finder<T>(&self, work: impl FnOnce() -> T) -> (T, impl FnMut(&[Id]) -> Option<String>) {
+    /// Does `work`, and meanwhile finds the paths to all objects that `follow` leads to.
+    pub(super) fn with_holders<T>(&self, follow: Follow, work: impl FnOnce() -> T) -> (T, Holders<'_>) {
         let graph = &self.graph;
-        let (done, mut holders) = parallel::both(work, || Holders::new(graph, Follow::Weak));
-        (done, move |ids: &[Id]| holders.main_holder(ids.iter().filter_map(|&id| graph.node(Address(id)))))
+        parallel::both(work, || Holders::new(graph, follow))
     }
 
     pub(super) fn projections(&self) -> Vec<Vm> {

@@ -3,12 +3,10 @@
 //! Only a window of tokens is kept, so memory does not grow with the text, however long its
 //! lines are. A long text is cut into tokens on a second thread while the first reads them.
 
-use std::sync::mpsc;
-use std::thread;
-
 use super::cursor::NOTHING;
 use super::lexer::Lexer;
 use super::{Cursor, Token};
+use crate::parallel::{self, Next};
 
 /// The tokens that a cursor is sure to see behind and ahead of where it is handed out.
 const BEHIND: usize = 16;
@@ -22,54 +20,40 @@ const WAITING: usize = 4;
 const LONG_TEXT: usize = 1 << 20;
 
 /// Calls `visit` at each token of `text`. It may return a later position to go on from.
-pub fn walk(text: &str, mut visit: impl for<'t> FnMut(Cursor<'t>) -> Option<Cursor<'t>>) {
-    let mut index = 0;
-    let mut read = |tokens: &[Token]| {
-        let is_last = tokens.last().is_some_and(Token::is_end);
-        let stop = tokens.len() - if is_last { 1 } else { AHEAD };
-        while index < stop {
-            let resume = visit(Cursor { tokens, index });
-            index = resume.map_or(0, |resume| resume.index.min(tokens.len())).max(index + 1);
-        }
-        index -= stop.saturating_sub(BEHIND);
-    };
-    let has_run = text.len() >= LONG_TEXT
-        && thread::scope(|scope| {
-            let (send, filled) = mpsc::sync_channel(WAITING);
-            let (give_back, spare) = mpsc::channel();
-            let lex = move || {
-                each_window(text, |window| send.send(window).ok().map(|()| spare.try_recv().unwrap_or_default()))
-            };
-            let is_spawned = thread::Builder::new().spawn_scoped(scope, lex).is_ok();
-            for window in filled {
-                read(&window);
-                _ = give_back.send(window);
+pub fn walk<'a>(text: &'a str, mut visit: impl for<'t> FnMut(Cursor<'t>) -> Option<Cursor<'t>>) {
+    let mut read = |next: Next<Vec<Token<'a>>>| {
+        let (mut index, mut used) = (0, Vec::new());
+        while let Some(tokens) = next(used) {
+            let is_last = tokens.last().is_some_and(Token::is_end);
+            let stop = tokens.len() - if is_last { 1 } else { AHEAD };
+            while index < stop {
+                let resume = visit(Cursor { tokens: &tokens, index });
+                index = resume.map_or(0, |resume| resume.index.min(tokens.len())).max(index + 1);
             }
-            is_spawned
-        });
-    if !has_run {
-        each_window(text, |window| {
-            read(&window);
-            Some(window)
-        });
-    }
+            index -= stop.saturating_sub(BEHIND);
+            used = tokens;
+        }
+    };
+    if text.len() >= LONG_TEXT { parallel::ahead(WAITING, windows(text), read) } else { read(&mut windows(text)) }
 }
 
-/// Gives `exchange` each window in turn. It returns a vector for the next one, or `None` to stop.
-fn each_window<'a>(text: &'a str, mut exchange: impl FnMut(Vec<Token<'a>>) -> Option<Vec<Token<'a>>>) {
-    let mut lexer = Lexer::new(text);
-    let (mut overlap, mut next) = (Vec::new(), Some(Vec::new()));
-    while let Some(mut window) = next {
+/// A function that fills a vector with the next window, until there is none.
+fn windows<'a>(text: &'a str) -> impl FnMut(Vec<Token<'a>>) -> Option<Vec<Token<'a>>> {
+    let (mut lexer, mut overlap, mut has_ended) = (Lexer::new(text), Vec::new(), false);
+    move |mut window| {
+        if has_ended {
+            return None;
+        }
         // A token takes at least one byte, so a short text ends within its first window.
         window.resize(WINDOW.min(text.len() + 1), NOTHING.clone());
         window[..overlap.len()].swap_with_slice(&mut overlap);
         if let Some(count) = lexer.fill(&mut window[overlap.len()..]) {
             window.truncate(overlap.len() + count + 1);
-            exchange(window);
-            return;
+            has_ended = true;
+        } else {
+            overlap.clear();
+            overlap.extend_from_slice(&window[WINDOW - OVERLAP..]);
         }
-        overlap.clear();
-        overlap.extend_from_slice(&window[WINDOW - OVERLAP..]);
-        next = exchange(window);
+        Some(window)
     }
 }
