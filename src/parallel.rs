@@ -101,6 +101,34 @@ pub(crate) fn ahead<B: Default + Send, T>(
     })
 }
 
+/// Runs `consume` on another thread, up to `lag` buffers behind `produce`. That is given a function which
+/// swaps a filled buffer for one that has been consumed, or is new.
+#[cfg(feature = "heap")]
+pub(crate) fn behind<B: Default + Send, T>(
+    lag: usize,
+    consume: impl FnMut(&mut B) + Send,
+    produce: impl FnOnce(&mut dyn FnMut(&mut B)) -> T,
+) -> T {
+    let consume = Mutex::new(consume);
+    let mut consume = |buffer: &mut B| consume.lock().unwrap_or_else(PoisonError::into_inner)(buffer);
+    thread::scope(|scope| {
+        let (send, filled) = mpsc::sync_channel(lag);
+        let (give_back, spares) = mpsc::channel();
+        let run = move || {
+            for mut buffer in filled {
+                consume(&mut buffer);
+                _ = give_back.send(buffer);
+            }
+        };
+        match thread::Builder::new().spawn_scoped(scope, run) {
+            Ok(_) => produce(&mut move |buffer| {
+                _ = send.send(std::mem::replace(buffer, spares.try_recv().unwrap_or_default()));
+            }),
+            Err(_) => produce(&mut consume),
+        }
+    })
+}
+
 /// Runs both at once. The first stays on this thread.
 #[cfg(any(feature = "heap", feature = "process"))]
 pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {

@@ -2,7 +2,7 @@
 
 use super::blanking::Texts;
 use super::class_table::ClassTable;
-use super::referents::{Referents, Unreferenced};
+use super::referents::{Referents, Unreferenced, Watched};
 use super::tally::Tally;
 use super::values::{FlatIds, ValueWatch};
 use super::version::VersionWatch;
@@ -19,7 +19,6 @@ pub(super) const ALIGNMENTS: std::ops::RangeInclusive<u64> = 8..=256;
 /// Every program drops arrays of text all the time, and the VM holds none by itself. So if this
 /// many have nothing referring to them, the dump was taken without a collection.
 const SIGNS_OF_GARBAGE: usize = 8;
-const TEXT_ARRAYS_WATCHED: usize = 1 << 16;
 
 /// A dump's classes, and how many objects each has.
 pub(crate) struct Census {
@@ -29,39 +28,39 @@ pub(crate) struct Census {
     pub(super) pass: Pass,
     /// How many arrays were too long for the format.
     pub(super) clipped_arrays: u64,
-    /// The `int[]` that nothing refers to, with their lengths.
-    pub(super) int_arrays: Unreferenced<u32>,
+    pub(super) unreferenced: Unreferenced,
     pub(super) texts: Texts,
     /// Only for a VM with preview features.
     pub(super) values: Option<ValueWatch>,
     /// How many threads are among the roots.
     pub(super) threads: usize,
-    text_arrays: Unreferenced<()>,
-    referents: Referents,
-    /// Where an instance's record holds references, by the tally's number for its class.
-    reference_offsets: Vec<Option<Box<[usize]>>>,
+    /// Whether the dump lacks a class, and so hides which of an instance's values are references.
+    hides_references: bool,
     has_roots: bool,
 }
 
 impl Census {
     pub(super) fn take(dump: &mut Dump) -> Result<Self, DumpError> {
-        let mut census = Self {
+        let census = Self {
             table: ClassTable::default(),
             tally: Tally::new(0),
             version: VersionWatch::default(),
             pass: Pass::default(),
             clipped_arrays: 0,
-            int_arrays: Unreferenced::all(),
+            unreferenced: Unreferenced::default(),
             texts: Texts::default(),
             values: None,
-            text_arrays: Unreferenced::latest(TEXT_ARRAYS_WATCHED),
-            referents: Referents::default(),
-            reference_offsets: Vec::new(),
+            hides_references: false,
             has_roots: false,
             threads: 0,
         };
-        census.pass = dump.scan(&mut census)?;
-        census.settle_references();
+        let (counted, unreferenced) = Unreferenced::find(|referents| {
+            let mut counting = Counting { census, referents, reference_offsets: Vec::new() };
+            dump.scan(&mut counting).map(|pass| Self { pass, ..counting.census })
+        });
+        let mut census = Self { unreferenced, ..counted? };
+        let plain_arrays = census.values.iter().flat_map(|values| &values.plain_arrays);
+        plain_arrays.for_each(|&array| census.tally.remove_array(array));
         let is_empty = census.tally.objects() == 0 && census.table.classes().is_empty();
         match census.pass.flaw.clone().filter(|flaw| is_empty && flaw.damage.is_some()) {
             Some(flaw) => Err(DumpError::Unreadable { name: dump.name().to_owned(), flaw }),
@@ -69,26 +68,20 @@ impl Census {
         }
     }
 
-    /// Weeds the lists for the last time, and frees the bits.
-    fn settle_references(&mut self) {
-        self.referents.settle();
-        let referents = std::mem::take(&mut self.referents);
-        self.referents.is_incomplete = referents.is_incomplete;
-        self.int_arrays.weed(&referents);
-        self.text_arrays.weed(&referents);
-        if let Some(values) = &mut self.values {
-            values.finish(&referents);
-            values.plain_arrays.iter().for_each(|&array| self.tally.remove_array(array));
-        }
-    }
-
     /// Whether an object with no reference in the dump had none in the VM.
     pub(super) fn has_all_references(&self) -> bool {
-        self.has_roots && self.pass.flaw.is_none() && self.clipped_arrays == 0 && !self.referents.is_incomplete
+        let is_whole = self.pass.flaw.is_none() && self.clipped_arrays == 0;
+        is_whole && self.has_roots && !self.hides_references && !self.unreferenced.is_unsure
     }
 
     pub(super) fn has_garbage(&self) -> bool {
-        self.text_arrays.objects().len() >= SIGNS_OF_GARBAGE
+        self.unreferenced.text_arrays.objects().len() >= SIGNS_OF_GARBAGE
+    }
+
+    /// The classes with an instance that is all zeros and that nothing refers to. The VM keeps one
+    /// for each value class, and dumps no reference to it.
+    pub(super) fn zeroed_classes(&self) -> impl Iterator<Item = Id> {
+        self.unreferenced.zeroed.objects().iter().map(|&(_, class)| class)
     }
 
     /// On earlier releases `--enable-preview` changes no object.
@@ -106,13 +99,23 @@ impl Census {
         let bits = self.tally.mirrors.iter().fold(self.tally.address_bits, |bits, id| bits | id);
         Some(bits & bits.wrapping_neg()).filter(|bytes| ALIGNMENTS.contains(bytes))
     }
+}
 
+/// The pass that takes a census.
+struct Counting<'a, 'b> {
+    census: Census,
+    referents: &'a mut Referents<'b>,
+    /// Where an instance's record holds references, by the tally's number for its class.
+    reference_offsets: Vec<Option<Box<[usize]>>>,
+}
+
+impl Counting<'_, '_> {
     #[inline(always)]
     fn note_references(&mut self, class_number: usize, class: Id, values: &[u8]) {
         let Some(Some(offsets)) = self.reference_offsets.get(class_number) else {
             return self.note_first_references(class_number, class, values);
         };
-        let is_wide = self.pass.id_size == 8;
+        let is_wide = self.census.pass.id_size == 8;
         for &at in offsets {
             let target = if is_wide { values.get(at..at + 8).map(number) } else { values.get(at..at + 4).map(number) };
             self.referents.add(target.unwrap_or(0));
@@ -121,8 +124,8 @@ impl Census {
 
     #[cold]
     fn note_first_references(&mut self, class_number: usize, class: Id, values: &[u8]) {
-        let fields = self.table.reference_fields(class, self.pass.id_size, values.len());
-        self.referents.is_incomplete |= fields.is_none();
+        let fields = self.census.table.reference_fields(class, self.census.pass.id_size, values.len());
+        self.census.hides_references |= fields.is_none();
         self.reference_offsets.resize(self.reference_offsets.len().max(class_number + 1), None);
         self.reference_offsets[class_number] = Some(fields.iter().flatten().map(|field| field.offset).collect());
         self.note_references(class_number, class, values);
@@ -130,78 +133,78 @@ impl Census {
 
     #[inline(always)]
     fn note_elements(&mut self, array: Array, values: &[u8]) {
-        match self.pass.id_size {
+        match self.census.pass.id_size {
             8 => values.as_chunks().0.iter().for_each(|&id| self.referents.add(u64::from_be_bytes(id))),
             _ => values.as_chunks().0.iter().for_each(|&id| self.referents.add(u32::from_be_bytes(id).into())),
         }
-        if let Some(watch) = &mut self.values {
-            watch.see_array(array, values, &self.table);
+        if let Some(watch) = &mut self.census.values {
+            watch.see_array(array, values, &self.census.table);
         }
     }
 
     /// Returns whether the record is a flat value, and so no object.
     #[inline(never)]
     fn see_preview_instance(&mut self, id: Id, class: Id, values: &[u8]) -> bool {
-        let Some(watch) = &mut self.values else { return false };
-        watch.see_instance(id, class, values, &self.table, &self.referents);
+        let Some(watch) = &mut self.census.values else { return false };
+        watch.see_instance(id, class, values, &self.census.table, self.referents);
         let is_flat = watch.ids.contains(id);
         if is_flat {
-            let class_number = self.tally.number_of(class, &self.table);
+            let class_number = self.census.tally.number_of(class, &self.census.table);
             self.note_references(class_number, class, values);
         }
         is_flat
     }
 }
 
-impl Visitor for Census {
+impl Visitor for Counting<'_, '_> {
     fn start(&mut self, id_size: u32) {
-        self.pass.id_size = id_size;
-        self.tally = Tally::new(id_size);
+        self.census.pass.id_size = id_size;
+        self.census.tally = Tally::new(id_size);
     }
 
     fn symbol(&mut self, id: Id, text: &[u8]) {
-        self.table.add_symbol(id, text);
+        self.census.table.add_symbol(id, text);
     }
 
     fn class_name(&mut self, class: Id, name: Id) {
-        self.table.name_class(class, name);
+        self.census.table.name_class(class, name);
     }
 
     fn class(&mut self, class: ClassDump) {
         let (id, (preview_class, enabled)) = (class.id, PREVIEW_ENABLED);
-        self.version.see_class(&class, &self.table);
+        self.census.version.see_class(&class, &self.census.table);
         if class.loader == 0
-            && self.pass.id_size == 8
-            && self.table.is_named(id, preview_class)
-            && self.table.static_value(&class, enabled) == Some(1)
+            && self.census.pass.id_size == 8
+            && self.census.table.is_named(id, preview_class)
+            && self.census.table.static_value(&class, enabled) == Some(1)
         {
-            self.values = Some(ValueWatch::new(FlatIds::among(&self.tally.mirrors)));
+            self.census.values = Some(ValueWatch::new(FlatIds::among(&self.census.tally.mirrors)));
         }
-        if let Some(watch) = &mut self.values {
+        if let Some(watch) = &mut self.census.values {
             watch.ids.learn(id);
         }
         let statics = class.statics.iter().filter(|known| known.field.kind == ValueKind::Reference);
         statics.for_each(|known| self.referents.add(known.value));
-        if self.table.add_class(class) {
-            self.tally.mirrors.push(id);
+        if self.census.table.add_class(class) {
+            self.census.tally.mirrors.push(id);
         }
     }
 
     fn root(&mut self, root: Root) {
-        self.has_roots = true;
-        self.threads += usize::from(root.kind == RootKind::Thread);
+        self.census.has_roots = true;
+        self.census.threads += usize::from(root.kind == RootKind::Thread);
         self.referents.add(root.id);
     }
 
     #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
-        if self.values.is_some() && self.see_preview_instance(id, class, values) {
+        if self.census.values.is_some() && self.see_preview_instance(id, class, values) {
             return;
         }
-        let class_number = self.tally.count_instance(id, class, values, &self.table);
+        let class_number = self.census.tally.count_instance(id, class, values, &self.census.table);
         self.note_references(class_number, class, values);
-        if self.version.awaits(id) {
-            self.version.see_string(class, values, &self.table, self.pass.id_size);
+        if self.census.version.awaits(id) {
+            self.census.version.see_string(class, values, &self.census.table, self.census.pass.id_size);
         }
     }
 
@@ -213,25 +216,25 @@ impl Visitor for Census {
 
     #[inline(always)]
     fn array(&mut self, array: Array, values: &[u8]) {
-        self.tally.add_array(array, &self.table);
-        self.version.see_array(array, values);
+        self.census.tally.add_array(array, &self.census.table);
+        self.census.version.see_array(array, values);
         match array.elements {
             Elements::Primitives(ValueKind::Byte | ValueKind::Char) => {
-                self.texts.see(values);
-                self.text_arrays.watch(array.id, (), &self.referents);
+                self.census.texts.see(values);
+                self.referents.watch(array.id, Watched::Text);
             }
-            Elements::Primitives(ValueKind::Int) => self.int_arrays.watch(array.id, array.length, &self.referents),
+            Elements::Primitives(ValueKind::Int) => self.referents.watch(array.id, Watched::Ints(array.length)),
             Elements::Primitives(_) => {}
             _ => self.note_elements(array, values),
         }
         // The first test spares nearly every array the second.
         if array.length >= u32::MAX / 16 {
-            let bytes = u64::from(array.length) * u64::from(array.elements.kind().size(self.pass.id_size));
-            self.clipped_arrays += u64::from(bytes >= CLIPPED_FROM);
+            let bytes = u64::from(array.length) * u64::from(array.elements.kind().size(self.census.pass.id_size));
+            self.census.clipped_arrays += u64::from(bytes >= CLIPPED_FROM);
         }
     }
 
     fn exceeded(&self) -> Option<Limit> {
-        self.table.exceeded().or(self.tally.exceeded())
+        self.census.table.exceeded().or(self.census.tally.exceeded())
     }
 }

@@ -52,7 +52,8 @@ impl Fillers {
         let has_no_other_cause = census.has_all_references() && !census.has_garbage() && !hides_frames;
         let ends_a_region = |array: &Array| array.id.wrapping_add(size(array)).is_multiple_of(SMALLEST_REGION);
 
-        let unreferenced = census.int_arrays.objects().iter().map(|&(id, length)| Array { id, elements: INTS, length });
+        let unreferenced =
+            census.unreferenced.int_arrays.objects().iter().map(|&(id, length)| Array { id, elements: INTS, length });
         let (mut arrays, doubtful): (Vec<_>, Vec<_>) =
             unreferenced.filter(could_be_filler).partition(|array| has_no_other_cause || ends_a_region(array));
         let large = doubtful.iter().filter(|array| size(array) >= LEAST_BUFFER_END);

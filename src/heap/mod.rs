@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address_set;
 mod blanking;
 mod census;
 mod class_table;

@@ -1,137 +1,135 @@
-//! Which objects have anything referring to them, found in one pass with a bit for each address.
+//! Finds the objects of a few sorts that nothing refers to, on another thread as a dump is counted.
 
-use foldhash::HashMap;
-
+use super::address_set::AddressSet;
 use crate::hprof::Id;
+use crate::parallel;
 
-/// Objects lie at multiples of 8 bytes.
-const ALIGNMENT_BITS: u32 = 3;
-/// A heap may lie anywhere, in several pieces, so bits are kept for one MiB of addresses at a time.
-const PAGE_BITS: u32 = 20;
-const PAGE_BYTES: usize = 1 << (PAGE_BITS - ALIGNMENT_BITS - 3);
-/// Enough for a heap of 64 GiB.
-const MAX_BYTES: usize = 1 << 30;
-/// How many pages are found without hashing, which is all of a heap of 4 GiB. An `IdMap` in place of this
-/// table of fixed size makes a histogram a fifth slower.
-const RECENT: usize = 4096;
-/// References lead all over the heap. Marking this many in a row makes their cache misses overlap.
-const MARKED_AT_ONCE: usize = 512;
-const NO_PAGE: u64 = u64::MAX;
+/// Large enough that the threads seldom wake each other, and small enough for the processor's cache.
+const BATCH: usize = 1 << 15;
+const WAITING: usize = 8;
+const TEXT_ARRAYS_KEPT: usize = 1 << 16;
+/// Weeding this few keeps a list in the processor's cache.
+const FIRST_WEEDING: usize = 1024;
 
-/// The ids that some field, element or root holds.
-pub(super) struct Referents {
-    bits: Vec<u8>,
-    /// Where each page starts in `bits`.
-    pages: HashMap<u64, usize>,
-    recent: Box<[(u64, usize); RECENT]>,
-    /// The first `waiting` of these have no bit yet.
-    unmarked: Box<[Id; MARKED_AT_ONCE]>,
-    waiting: usize,
+/// An object of which it matters whether anything refers to it.
+#[derive(Clone, Copy)]
+pub(super) enum Watched {
+    /// A `byte[]` or a `char[]`.
+    Text,
+    /// An `int[]`, with its length.
+    Ints(u32),
+    /// An instance that is all zeros, with its class.
+    Zeroed(Id),
+}
+
+/// The watched objects that no field, element or root holds.
+#[derive(Default)]
+pub(super) struct Unreferenced {
+    /// Only the latest.
+    pub(super) text_arrays: WatchList<()>,
+    pub(super) int_arrays: WatchList<u32>,
+    pub(super) zeroed: WatchList<Id>,
     /// Whether some references went unseen.
-    pub(super) is_incomplete: bool,
+    pub(super) is_unsure: bool,
 }
 
-impl Default for Referents {
-    fn default() -> Self {
-        let recent = Box::new([(NO_PAGE, 0); RECENT]);
-        let unmarked = Box::new([0; MARKED_AT_ONCE]);
-        Self { bits: Vec::new(), pages: HashMap::default(), recent, unmarked, waiting: 0, is_incomplete: false }
+impl Unreferenced {
+    /// `read` tells of every reference, and of the objects to watch.
+    pub(super) fn find<T>(read: impl FnOnce(&mut Referents) -> T) -> (T, Self) {
+        let (mut found, mut referred_to) = (Self::default(), AddressSet::default());
+        let take = |batch: &mut Batch| found.take(batch, &mut referred_to);
+        let result = parallel::behind(WAITING, take, |hand_over| {
+            let mut referents = Referents { batch: Batch::default(), hand_over };
+            let result = read(&mut referents);
+            referents.flush();
+            result
+        });
+        found.text_arrays.weed(&referred_to);
+        found.int_arrays.weed(&referred_to);
+        found.zeroed.weed(&referred_to);
+        found.is_unsure = referred_to.has_overflowed;
+        (result, found)
     }
-}
 
-impl Referents {
-    #[inline(always)]
-    pub(super) fn add(&mut self, id: Id) {
-        // A null is overwritten by the next id, which spares a branch that cannot be predicted.
-        self.unmarked[self.waiting % MARKED_AT_ONCE] = id;
-        self.waiting += usize::from(id != 0);
-        if self.waiting == MARKED_AT_ONCE {
-            self.settle();
-        }
-    }
-
-    /// Until this is called, [`Self::contains`] may lack the latest ids.
-    #[inline(never)]
-    pub(super) fn settle(&mut self) {
-        let waiting = std::mem::take(&mut self.waiting);
-        let mut places = [(0, 0); MARKED_AT_ONCE];
-        for (at, (byte, bit)) in places[..waiting].iter_mut().enumerate() {
-            let id = self.unmarked[at];
-            if let Some(start) = self.recent(id >> PAGE_BITS).or_else(|| self.turn_to(id >> PAGE_BITS)) {
-                (*byte, *bit) = ((start + place(id).0) as u32, place(id).1);
+    fn take(&mut self, batch: &mut Batch, referred_to: &mut AddressSet) {
+        referred_to.extend(&batch.references[..std::mem::take(&mut batch.used)]);
+        for (id, watched) in batch.watched.drain(..).filter(|&(id, _)| !referred_to.contains(id)) {
+            match watched {
+                Watched::Text => self.text_arrays.add(id, (), referred_to, TEXT_ARRAYS_KEPT),
+                Watched::Ints(length) => self.int_arrays.add(id, length, referred_to, usize::MAX),
+                Watched::Zeroed(class) => self.zeroed.add(id, class, referred_to, usize::MAX),
             }
         }
-        // The shorter a loop, the more of its reads are under way at once.
-        std::hint::black_box(places[..waiting].iter().fold(0, |read, &(byte, _)| read ^ self.bits[byte as usize]));
-        places[..waiting].iter().for_each(|&(byte, bit)| self.bits[byte as usize] |= bit);
+    }
+}
+
+struct Batch {
+    references: Box<[Id; BATCH]>,
+    used: usize,
+    watched: Vec<(Id, Watched)>,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let references = vec![0; BATCH].try_into().expect("it has that length");
+        Self { references, used: 0, watched: Vec::new() }
+    }
+}
+
+/// What [`Unreferenced::find`] is told through.
+pub(super) struct Referents<'a> {
+    batch: Batch,
+    hand_over: &'a mut dyn FnMut(&mut Batch),
+}
+
+impl Referents<'_> {
+    /// Takes what a field, an element or a root holds.
+    #[inline(always)]
+    pub(super) fn add(&mut self, id: Id) {
+        // The next id overwrites a null, which spares a branch that cannot be predicted.
+        self.batch.references[self.batch.used % BATCH] = id;
+        self.batch.used += usize::from(id != 0);
+        if self.batch.used == BATCH {
+            self.flush();
+        }
     }
 
     #[inline(always)]
-    fn recent(&self, page: u64) -> Option<usize> {
-        let (known, start) = self.recent[page as usize % RECENT];
-        (known == page).then_some(start)
+    pub(super) fn watch(&mut self, id: Id, watched: Watched) {
+        self.batch.watched.push((id, watched));
+        if self.batch.watched.len() == BATCH {
+            self.flush();
+        }
     }
 
     #[cold]
-    fn turn_to(&mut self, page: u64) -> Option<usize> {
-        if self.bits.len() >= MAX_BYTES && !self.pages.contains_key(&page) {
-            self.is_incomplete = true;
-            return None;
-        }
-        let start = *self.pages.entry(page).or_insert(self.bits.len());
-        self.bits.resize(self.bits.len().max(start + PAGE_BYTES), 0);
-        self.recent[page as usize % RECENT] = (page, start);
-        Some(start)
+    fn flush(&mut self) {
+        (self.hand_over)(&mut self.batch);
     }
-
-    pub(super) fn contains(&self, id: Id) -> bool {
-        let (byte, bit) = place(id);
-        let start = self.recent(id >> PAGE_BITS).or_else(|| self.pages.get(&(id >> PAGE_BITS)).copied());
-        start.is_some_and(|start| self.bits[start + byte] & bit != 0)
-    }
-}
-
-/// The byte of its page, and the bit in that, which stand for an id.
-#[inline(always)]
-const fn place(id: Id) -> (usize, u8) {
-    let index = id >> ALIGNMENT_BITS;
-    ((index / 8) as usize % PAGE_BYTES, 1 << (index % 8))
 }
 
 /// Objects that nothing is known to refer to. A reference may come after its object in the dump,
 /// so the list is weeded as it grows, and is final only at the end.
-pub(super) struct Unreferenced<T> {
+#[derive(Default)]
+pub(super) struct WatchList<T> {
     objects: Vec<(Id, T)>,
-    weed_at: usize,
-    most: usize,
+    /// How many the last weeding left.
+    left: usize,
 }
 
-/// Weeding this few keeps the list in the processor's cache.
-const FIRST_WEEDING: usize = 1024;
-
-impl<T> Unreferenced<T> {
-    pub(super) const fn all() -> Self {
-        Self::latest(usize::MAX)
-    }
-
-    /// A list that forgets all but the latest `most`.
-    pub(super) const fn latest(most: usize) -> Self {
-        Self { objects: Vec::new(), weed_at: FIRST_WEEDING, most }
-    }
-
-    #[inline(always)]
-    pub(super) fn watch(&mut self, id: Id, about: T, referents: &Referents) {
+impl<T> WatchList<T> {
+    /// It may forget all but the latest `kept`.
+    fn add(&mut self, id: Id, about: T, referred_to: &AddressSet, kept: usize) {
         self.objects.push((id, about));
-        if self.objects.len() >= self.weed_at {
-            self.weed(referents);
+        if self.objects.len() >= FIRST_WEEDING.max(2 * self.left) {
+            self.weed(referred_to);
+            self.objects.drain(..self.objects.len().saturating_sub(kept));
+            self.left = self.objects.len();
         }
     }
 
-    #[cold]
-    pub(super) fn weed(&mut self, referents: &Referents) {
-        self.objects.retain(|&(id, _)| !referents.contains(id));
-        self.objects.drain(..self.objects.len().saturating_sub(self.most));
-        self.weed_at = FIRST_WEEDING.max(2 * self.objects.len());
+    fn weed(&mut self, referred_to: &AddressSet) {
+        self.objects.retain(|&(id, _)| !referred_to.contains(id));
     }
 
     pub(super) fn objects(&self) -> &[(Id, T)] {

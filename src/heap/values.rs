@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::class_table::{ClassTable, ReferenceField};
-use super::referents::{Referents, Unreferenced};
+use super::referents::{Referents, Watched};
 use crate::hprof::{Array, Elements, Id, number};
 
 /// Values exist only on 64-bit VMs.
@@ -56,8 +56,6 @@ pub(super) struct ValueWatch {
     unset: HashMap<Id, Vec<ReferenceField>>,
     /// The first flat value of a field, until its record comes.
     awaited: HashMap<Id, FieldKey>,
-    /// Instances that are all zeros, with their classes.
-    zeroed: Unreferenced<Id>,
     /// For each array class, whether its elements are of a value class of the JDK.
     holds_jdk_values: HashMap<Id, bool>,
 }
@@ -72,19 +70,18 @@ impl ValueWatch {
             plain_arrays: Vec::new(),
             unset: HashMap::default(),
             awaited: HashMap::default(),
-            zeroed: Unreferenced::all(),
             holds_jdk_values: HashMap::default(),
         }
     }
 
     /// Takes an object or a flat value.
-    pub(super) fn see_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable, seen: &Referents) {
+    pub(super) fn see_instance(&mut self, id: Id, class: Id, values: &[u8], table: &ClassTable, seen: &mut Referents) {
         if self.ids.contains(id) {
             self.flat_values += 1;
             self.flat_classes.insert(class);
             self.flat_fields.extend(self.awaited.remove(&id).map(|field| (field, class)));
         } else if values.iter().all(|&byte| byte == 0) {
-            self.zeroed.watch(id, class, seen);
+            seen.watch(id, Watched::Zeroed(class));
         }
         let fields = || table.reference_fields(class, ID_SIZE as u32, values.len()).unwrap_or_default();
         self.unset.entry(class).or_insert_with(fields).retain(|field| {
@@ -107,16 +104,6 @@ impl ValueWatch {
         {
             self.plain_arrays.push(array);
         }
-    }
-
-    pub(super) fn finish(&mut self, referents: &Referents) {
-        self.zeroed.weed(referents);
-    }
-
-    /// The classes with an instance that is all zeros and that nothing refers to. The VM keeps one
-    /// for each value class, and dumps no reference to it.
-    pub(super) fn zeroed_classes(&self) -> impl Iterator<Item = Id> {
-        self.zeroed.objects().iter().map(|&(_, class)| class)
     }
 
     /// The reference fields that are null in every instance of a class. Any of them may be flat.

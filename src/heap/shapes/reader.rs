@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
             Self { table, release, reversed: lists_fields_backwards(table), watch, values, abstract_values };
         let Some(watch) = watch else { return reader };
         // Among garbage, an instance that nothing refers to proves nothing.
-        let seen: HashSet<_> = watch.zeroed_classes().filter(|_| !census.has_garbage()).collect();
+        let seen: HashSet<_> = census.zeroed_classes().filter(|_| !census.has_garbage()).collect();
         for class in table.classes() {
             let name = table.name(class.id);
             let is_concrete_value = |known: ClassShape| known.is_value && known.kind == ClassKind::Concrete;
