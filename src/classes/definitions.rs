@@ -4,10 +4,13 @@
 //! changes its class as it goes; each change starts a new *revision* of that input. A class sees its own
 //! input first, as that stood at its own revision.
 
-use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use super::catalog::Located;
 use crate::shape::ClassShape;
@@ -22,29 +25,33 @@ pub(super) struct Position {
 type Definition = (Position, Arc<ClassShape>);
 
 pub(super) struct Definitions {
-    /// The first definition of each name, and any later ones in order.
-    by_name: HashMap<String, (Definition, Vec<Definition>)>,
+    /// The first definition of each name, by that name.
+    firsts: HashTable<Definition>,
+    hasher: RandomState,
+    /// The others, in order.
+    later: HashMap<String, Vec<Definition>>,
     inputs: usize,
 }
 
 impl Definitions {
     pub(super) fn new(inputs: usize) -> Self {
-        Self { by_name: HashMap::default(), inputs }
+        Self { firsts: HashTable::new(), hasher: RandomState::default(), later: HashMap::default(), inputs }
     }
 
     pub(super) fn reserve(&mut self, more: usize) {
-        self.by_name.reserve(more);
+        self.firsts.reserve(more, |(_, shape)| self.hasher.hash_one(&shape.name));
     }
 
     /// Adds a class after all earlier ones. If its name is taken at that position, that class is the error.
     pub(super) fn add(&mut self, position: Position, shape: Arc<ClassShape>) -> Result<Located, Arc<ClassShape>> {
         let definition = (position, shape);
         let located = self.located(&definition);
-        match self.by_name.entry(definition.1.name.clone()) {
-            Entry::Vacant(free) => _ = free.insert((definition, Vec::new())),
-            Entry::Occupied(taken) => {
-                let (first, later) = taken.into_mut();
-                match later.last().unwrap_or(first) {
+        let (name, hash) = (&definition.1.name, |(_, shape): &Definition| self.hasher.hash_one(&shape.name));
+        match self.firsts.entry(hash(&definition), |(_, first)| first.name == *name, hash) {
+            Entry::Vacant(free) => _ = free.insert(definition),
+            Entry::Occupied(first) => {
+                let later = self.later.entry(name.clone()).or_default();
+                match later.last().unwrap_or(first.get()) {
                     (last, earlier) if *last == position => return Err(Arc::clone(earlier)),
                     _ => later.push(definition),
                 }
@@ -55,8 +62,8 @@ impl Definitions {
 
     /// `near` is the [`Located::input`] of the class that needs this one.
     pub(super) fn find(&self, name: &str, near: Option<usize>) -> Option<Located> {
-        let (first, later) = self.by_name.get(name)?;
-        let in_own_input = near.and_then(|near| {
+        let first = self.firsts.find(self.hasher.hash_one(name), |(_, first)| first.name == name)?;
+        let in_own_input = near.zip(self.later.get(name)).and_then(|(near, later)| {
             let near = Position { input: near % self.inputs, revision: near / self.inputs };
             let (so_far, ahead) = later.split_at(later.partition_point(|(position, _)| *position <= near));
             let nearest = [so_far.last(), Some(first), ahead.first()];
@@ -66,7 +73,7 @@ impl Definitions {
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.by_name.keys().map(String::as_str)
+        self.firsts.iter().map(|(_, shape)| shape.name.as_str())
     }
 
     /// The number is the same in each catalog, so that a comparison can match their classes.

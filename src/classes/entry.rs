@@ -68,6 +68,11 @@ impl Entry {
         name.strip_suffix(".class").unwrap_or(name)
     }
 
+    /// Whether the JDK's own loaders would define its class.
+    pub(super) fn is_the_jdks(&self) -> bool {
+        matches!(&self.location, Location::Archived(archive, _) if archive.is_the_jdks())
+    }
+
     /// The bytes of a class file.
     pub fn read<'a>(&'a self, inflater: &'a mut Inflater) -> Result<&'a [u8], ShapeError> {
         self.read_within(MAX_CLASS_SIZE, inflater)

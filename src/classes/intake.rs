@@ -156,6 +156,7 @@ impl Catalog<'_> {
     fn take_collection(&mut self, intake: &mut Intake, mut shapes: Vec<Arc<ClassShape>>) {
         self.has_collection = true;
         self.definitions.reserve(shapes.len());
+        intake.subjects.reserve(shapes.len());
         shapes.sort_by(|a, b| a.name.cmp(&b.name));
         shapes.into_iter().for_each(|shape| self.take_class(intake, shape));
     }

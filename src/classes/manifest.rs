@@ -19,7 +19,10 @@ impl Manifest {
         let mut attributes: Vec<Vec<u8>> = Vec::new();
         for line in plain.split_inclusive(|&byte| byte == b'\n').take_while(|&line| line != b"\n") {
             match (line, attributes.last_mut()) {
-                ([b' ', more @ ..], Some(last)) => _ = (last.pop(), last.extend(more)),
+                ([b' ', more @ ..], Some(last)) => {
+ last.pop();
+ last.extend(more);
+}
                 _ => attributes.push(line.to_vec()),
             }
         }

@@ -206,22 +206,25 @@ impl Platform {
     /// Every class of a module, and what a person should know about that list.
     pub(super) fn module(&self, module: &str) -> Result<(Vec<Arc<ClassShape>>, Option<String>), ShapeError> {
         let refuse = |cause: String| Err(ShapeError::new(format_args!("module {module}"), cause));
-        let entries;
-        let (stored, note): (Vec<Stored>, _) = match &self.classes {
-            Classes::Image(image) => match image.classes_in(module) {
-                classes if classes.is_empty() => {
+        let (release, update) = (self.release, self.update);
+        let read = |class: Stored, inflater: &mut Inflater| shape_of(class, release, update, inflater).map(Arc::new);
+        let (shapes, note) = match &self.classes {
+            Classes::Image(image) => {
+                let (classes, has_values) = (image.classes_in(module), self.has_values);
+                if classes.is_empty() {
                     return refuse(format!("this JDK has no such module; it has {}", image.modules().join(", ")));
                 }
-                classes => (classes.into_iter().map(|class| self.loaded(image, class)).collect(), None),
-            },
+                let read = |&class: &Resource, inflater: &mut _| read(loaded(image, class, has_values), inflater);
+                (parallel::map(&classes, CLASS_BATCH, read), None)
+            }
             Classes::Jars(_) if module == BASE_MODULE => {
                 let note = "JDK 8 has no modules; showing all of rt.jar".to_owned();
-                entries = self.runtime_classes(|_| true)?;
-                (entries.iter().map(Stored::Entry).collect(), Some(note))
+                let read = |entry: &Entry, inflater: &mut _| read(Stored::Entry(entry), inflater);
+                (parallel::map(&self.runtime_classes(|_| true)?, CLASS_BATCH, read), Some(note))
             }
             Classes::Jars(_) => return refuse("JDK 8 has no modules; name its classes or one of its jars".to_owned()),
             Classes::Builtin(builtin) => {
-                let (names, release) = (builtin.classes_in(module), self.release);
+                let names = builtin.classes_in(module);
                 if names.is_empty() {
                     return refuse(format!(
                         "no module of JDK {release} with this name exports a class; these do: {}",
@@ -234,10 +237,6 @@ impl Platform {
                 return Ok((shapes.into_iter().flatten().map(|shape| self.vouched(shape)).collect(), Some(note)));
             }
         };
-        let (release, update) = (self.release, self.update);
-        let shapes = parallel::map(&stored, CLASS_BATCH, |class, inflater| {
-            shape_of(*class, release, update, inflater).map(Arc::new)
-        });
         Ok((shapes.into_iter().collect::<Result<_, _>>()?, note))
     }
 
@@ -260,16 +259,12 @@ impl Platform {
     ) -> Result<Option<T>, ShapeError> {
         let internal_name = name.replace('.', "/");
         if let Classes::Image(image) = &self.classes {
-            return image.find(&internal_name).map(|found| read(self.loaded(image, found))).transpose();
+            return image.find(&internal_name).map(|found| read(loaded(image, found, self.has_values))).transpose();
         }
         // Every class of the JDK is in a package.
         let mut jars = self.jars().take(if name.contains('.') { usize::MAX } else { 0 });
         let found = jars.find_map(|jar| jar.and_then(|jar| jar.find(&internal_name)).transpose());
         found.map(|entry| read(Stored::Entry(&entry?))).transpose()
-    }
-
-    fn loaded<'a>(&self, image: &'a Image, class: Resource<'a>) -> Stored<'a> {
-        Stored::Resource(image, if self.has_values { image.under_preview(class) } else { class })
     }
 
     fn jars(&self) -> impl Iterator<Item = Result<&BootJar, ShapeError>> {
@@ -280,6 +275,11 @@ impl Platform {
     fn runtime_classes(&self, test: impl Fn(&[u8]) -> bool) -> Result<Vec<Entry>, ShapeError> {
         self.jars().next().map_or(Ok(Vec::new()), |runtime| runtime?.classes(test))
     }
+}
+
+/// The class that a VM loads for `class`, by whether it has value classes.
+fn loaded<'a>(image: &'a Image, class: Resource<'a>, has_values: bool) -> Stored<'a> {
+    Stored::Resource(image, if has_values { image.under_preview(class) } else { class })
 }
 
 fn shape_of(

@@ -69,10 +69,10 @@ impl Store {
     pub(super) fn class_files(stores: &[&Self], edition: Edition) -> Vec<Rc<Reading>> {
         let unread = stores.iter().filter(|store| store.reading_for(edition).is_none());
         let unread = Vec::from_iter(unread.map(|store| (store, store.container.class_files(edition))));
-        let files = unread.iter().flat_map(|(store, files)| files.iter().map(|&file| (file, store.container.in_jdk)));
-        let results = parallel::map(&Vec::from_iter(files), CLASS_BATCH, |&(file, in_jdk), inflater| {
+        let files = unread.iter().flat_map(|(_, files)| files.iter().copied());
+        let results = parallel::map(&Vec::from_iter(files), CLASS_BATCH, |&file, inflater| {
             let (shape, varies) = Stored::Entry(file).read(inflater, |class| class.shape(edition.release))?;
-            Ok((Arc::new(ClassShape { in_jdk: in_jdk || shape.in_jdk, ..shape }), varies))
+            Ok((Arc::new(ClassShape { in_jdk: file.is_the_jdks() || shape.in_jdk, ..shape }), varies))
         });
         let mut results = results.into_iter();
         for (store, files) in unread {

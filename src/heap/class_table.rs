@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::hprof::{ClassDump, Elements, Id, Limit, number};
-use crate::objects::text;
+use crate::input;
 use crate::shape::{ValueKind, binary_name};
 
 /// The most that names and classes may take in memory, roughly. The largest applications need
@@ -88,7 +88,7 @@ impl ClassTable {
     }
 
     pub(super) fn symbol_text(&self, id: Id) -> Cow<'_, str> {
-        text::symbol(self.symbol(id))
+        input::modified_utf8(self.symbol(id))
     }
 
     pub(super) fn classes(&self) -> &[ClassDump] {

@@ -128,6 +128,11 @@ pub fn text(bytes: &[u8], encoding: Encoding) -> Cow<'_, str> {
     encoding.0.decode(bytes).0
 }
 
+/// Text of a class file or a VM's symbol. It may have lone surrogates, which no Rust string can hold.
+pub(crate) fn modified_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
+}
+
 /// A whole number as people type it: decimal, or hex after `0x`.
 pub fn number(text: &str) -> Option<u64> {
     match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {

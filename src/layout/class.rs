@@ -162,10 +162,14 @@ impl ClassLayout {
 
     /// Every field, inherited and injected ones too, by offset.
     pub fn fields(&self) -> Vec<PlacedField<'_>> {
-        let mut fields = Vec::with_capacity(self.ancestry().map(|class| class.placement.offsets.len()).sum());
+        let mut fields = Vec::with_capacity(self.field_count());
         self.ancestry().for_each(|class| fields.extend(class.own_fields()));
         fields.sort_unstable_by_key(|field| field.offset);
         fields
+    }
+
+    fn field_count(&self) -> usize {
+        self.ancestry().map(|class| class.placement.offsets.len()).sum()
     }
 
     /// The fields that this class adds to its superclass's, in class-file order.
@@ -187,8 +191,10 @@ impl ClassLayout {
 
     /// Every byte of an instance, in order: header, fields and gaps.
     pub fn regions(&self) -> Vec<Region<'_>> {
-        let mut used: Vec<Region> =
-            regions::header(&self.vm).chain(self.fields().into_iter().map(Region::of_field)).collect();
+        let mut used = Vec::with_capacity(2 + self.field_count());
+        used.extend(regions::header(&self.vm));
+        self.ancestry().for_each(|class| used.extend(class.own_fields().map(Region::of_field)));
+        used.sort_unstable_by_key(|region| region.offset);
         if let Some(offset) = self.payload.and_then(|payload| Some(payload.start + payload.null_marker?))
             && let Err(at) = used.binary_search_by_key(&offset, |region| region.offset)
         {
@@ -202,7 +208,7 @@ impl ClassLayout {
     /// flat in it, each after the name of its class. Empty means exact.
     pub fn caveats(&self) -> Vec<String> {
         let (mut caveats, mut seen) = (Vec::new(), foldhash::HashSet::default());
-        let mut waiting = vec![self];
+        let mut waiting = Vec::from_iter(self.has_caveats.then_some(self));
         while let Some(layout) = waiting.pop() {
             if layout.has_caveats && seen.insert(std::ptr::from_ref(layout)) {
                 caveats.extend(layout.shape.caveats.iter().map(|caveat| format!("{}: {caveat}", layout.shape.name)));

@@ -99,6 +99,11 @@ impl<S: ClassSource> Hierarchy<S> {
         Self { source, vm: *vm, states: HashMap::default(), provisional: Vec::new(), nesting: 0 }
     }
 
+    /// Makes room for this many more classes.
+    pub(crate) fn reserve(&mut self, classes: usize) {
+        self.states.reserve(classes);
+    }
+
     /// The source of its classes.
     pub fn source(&self) -> &S {
         &self.source

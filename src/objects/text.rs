@@ -1,6 +1,4 @@
-//! Text as a VM holds it: in a `String`'s array, and in its own symbols.
-
-use std::borrow::Cow;
+//! Text as a `String`'s array holds it.
 
 /// How the bytes of a `String`'s array stand for characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,11 +32,6 @@ impl Coder {
         });
         char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
     }
-}
-
-/// A symbol of the VM, which is in modified UTF-8.
-pub(crate) fn symbol(bytes: &[u8]) -> Cow<'_, str> {
-    cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
 }
 
 #[cfg(test)]

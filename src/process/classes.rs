@@ -11,7 +11,8 @@ use super::error::{ProcessError, Result, unless_torn};
 use super::jvm::Jvm;
 use super::memory::Memory;
 use crate::address::Address;
-use crate::objects::{Class, Form, Place, text};
+use crate::input;
+use crate::objects::{Class, Form, Place};
 use crate::shape::{ClassShape, ValueKind, binary_name};
 
 /// HotSpot itself overflows its stack long before these.
@@ -138,7 +139,7 @@ impl Jvm {
     pub(super) fn symbol(&self, address: Address) -> Result<String> {
         let length = self.get(address, "Symbol::_length")? as u16;
         let bytes = self.memory.bytes(address + self.tables.offset("Symbol::_body")?, length.into())?;
-        Ok(text::symbol(&bytes).into_owned())
+        Ok(input::modified_utf8(&bytes).into_owned())
     }
 
     /// The classes form one tree under `Object`. New ones join at the front of a list, so the walk

@@ -121,7 +121,8 @@ impl Jvm {
 
     /// Runs a long `read`, which collections do not disturb, until it is not torn.
     pub(super) fn retrying<T>(&self, mut read: impl FnMut() -> Result<T>) -> Result<T> {
-        for _ in 1..if self.memory.is_live() { MAX_LONG_TRIES } else { 0 } {
+        let tries = if self.memory.is_live() { MAX_LONG_TRIES } else { 1 };
+        for _ in 1..tries {
             match read() {
                 Err(error) if error.may_be_torn() => {}
                 result => return result,

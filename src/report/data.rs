@@ -72,6 +72,9 @@ impl<W: Write> Write for EscapingControls<W> {
     }
 }
 
+/// What a batch usually comes to. Starting at that spares copying it as it grows.
+const PREPARED_BYTES: usize = 96 << 10;
+
 /// A long JSON array that is prepared on every core as [`json`] writes it.
 pub struct InParallel<F> {
     /// The number of items.
@@ -86,7 +89,7 @@ impl<F: Fn(Range<usize>) -> I + Sync, I: Iterator<Item: Serialize>> Serialize fo
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let prepare = |turn: usize| {
             let items = (self.items)(turn * self.batch..self.count.min((turn + 1) * self.batch));
-            let mut array = Vec::new();
+            let mut array = Vec::with_capacity(PREPARED_BYTES);
             serde_json::Serializer::new(&mut array).collect_seq(items).map(|()| Prepared(array))
         };
         let mut array = serializer.serialize_seq(Some(self.count))?;

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::vm::Edition;
 
 pub(crate) const OBJECT: &str = "java.lang.Object";
+pub(crate) const STRING: &str = "java.lang.String";
 
 /// The `long` fields that Flight Recorder adds to an event.
 pub(crate) const EVENT_FIELDS: [&str; 2] = ["startTime", "duration"];
@@ -140,7 +141,7 @@ impl FieldShape {
         self.kind == ValueKind::Reference
             && !self.injected
             && !self.type_name.ends_with(']')
-            && !matches!(self.type_name.as_str(), OBJECT | "java.lang.String")
+            && !matches!(self.type_name.as_str(), OBJECT | STRING)
     }
 }
 

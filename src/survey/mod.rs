@@ -73,6 +73,10 @@ impl Survey {
     fn add(&mut self, catalog: &Catalog, patterns: &[ClassPattern]) {
         self.problems.clone_from(&catalog.problems);
         let mut hierarchy = Hierarchy::new(InCatalog(catalog), &self.vm);
+        if patterns.is_empty() {
+            hierarchy.reserve(catalog.subjects.len());
+            self.objects.reserve(catalog.subjects.len());
+        }
         let mut causes = HashMap::default();
         for subject in &catalog.subjects {
             let placed = match subject {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::cursor::{ClassFileError, Cursor, Result};
+use crate::input;
 
 pub const UTF8: u8 = 1;
 pub const CLASS: u8 = 7;
@@ -80,9 +81,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     pub fn text(&self, index: u16) -> Result<Cow<'a, str>> {
-        let raw = self.raw_text(index)?;
-        // The JVM allows lone surrogates, which no Rust string can hold.
-        Ok(cesu8::from_java_cesu8(raw).unwrap_or_else(|_| String::from_utf8_lossy(raw)))
+        self.raw_text(index).map(input::modified_utf8)
     }
 
     /// The binary name, with dots, of a class constant.

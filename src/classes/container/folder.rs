@@ -40,10 +40,9 @@ impl Container {
         for path in input::distinct_files(archives) {
             match Self::open(&path) {
                 // A sources jar in a folder repeats the classes of the jar beside it.
-                Ok(Self { entries, sources: _, class_paths, in_jdk, is_collection: _, problems }) => {
+                Ok(Self { entries, sources: _, class_paths, is_collection: _, problems }) => {
                     folder.entries.extend(entries);
                     folder.class_paths.extend(class_paths);
-                    folder.in_jdk = in_jdk;
                     folder.problems.extend(problems);
                 }
                 Err(problem) => folder.problems.push(problem),

@@ -24,8 +24,6 @@ pub struct Container {
     pub(super) sources: Vec<Entry>,
     /// Each jar file whose manifest has a `Class-Path`, with that attribute.
     pub(super) class_paths: Vec<(std::path::PathBuf, String)>,
-    /// Whether this is one of the JDK's own jars or jmods.
-    pub(super) in_jdk: bool,
     /// Whether this is a folder or an archive.
     pub(super) is_collection: bool,
     /// The parts that could not be opened. The rest is still usable.
@@ -40,10 +38,6 @@ impl Container {
         }
         let mut container = Self::of_bytes(input::name_of(path), Blob::open(path)?)?;
         container.class_paths.iter_mut().for_each(|(jar, _)| path.clone_into(jar));
-        let is_named =
-            |start: &str| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()));
-        container.in_jdk =
-            path.extension().is_some_and(|ending| ending == "jmod") && (is_named("java.") || is_named("jdk."));
         Ok(container)
     }
 

@@ -145,9 +145,10 @@ impl Image {
     }
 
     pub(super) fn classes_in(&self, module: &str) -> Vec<Resource<'_>> {
-        let mut classes: Vec<_> = self.classes_where(MODULE, Query::Exactly(module)).collect();
+        let mut classes = Vec::with_capacity(self.slots);
+        classes.extend(self.classes_where(MODULE, Query::Exactly(module)));
         // Reading in the file's order lets the kernel and the processor fetch ahead.
-        classes.sort_by_key(|class| class.offset);
+        classes.sort_by_cached_key(|class| class.offset);
         classes
     }
 
@@ -230,7 +231,7 @@ impl Image {
         let (module, package) = (text(MODULE)?, text(PARENT)?);
         let compressed = attributes[COMPRESSED_SIZE] != 0;
         // `/modules` and `/packages` are the image's own directories.
-        let is_class = text(EXTENSION)? == "class" && !matches!(module, "modules" | "packages");
+        let is_class = self.string(attributes[EXTENSION])? == b"class" && !matches!(module, "modules" | "packages");
         is_class.then_some(Resource {
             module,
             package,
