@@ -128,7 +128,12 @@ impl Archive {
 
     /// Whether this is the jmod of one of the JDK's own modules.
     pub(super) fn is_the_jdks(&self) -> bool {
-        self.is_jmod && self.name.rsplit(['/', '\\']).next().is_some_and(|file| file.starts_with("java.") || file.starts_with("jdk."))
+        self.is_jmod
+            && self
+                .name
+                .rsplit(['/', '\\'])
+                .next()
+                .is_some_and(|file| file.starts_with("java.") || file.starts_with("jdk."))
     }
 
     pub(super) fn size(&self) -> u64 {

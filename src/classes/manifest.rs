@@ -20,9 +20,9 @@ impl Manifest {
         for line in plain.split_inclusive(|&byte| byte == b'\n').take_while(|&line| line != b"\n") {
             match (line, attributes.last_mut()) {
                 ([b' ', more @ ..], Some(last)) => {
- last.pop();
- last.extend(more);
-}
+                    last.pop();
+                    last.extend(more);
+                }
                 _ => attributes.push(line.to_vec()),
             }
         }

@@ -4,27 +4,20 @@ use super::index::{Index, IndexBuilder};
 use super::model::{Graph, MISSING, NULL, NodeSet, Root, Source};
 use super::slots::{Plan, Slots};
 use crate::address::Address;
-use crate::objects::{Receiver, Record, RootCause, Scan, Values};
+use crate::objects::{Limit, Receiver, Record, RootCause, Scan, Values};
 use crate::shape::ValueKind;
 
 /// The graph's arrays are indexed with 32 bits, of which a few values have a meaning of their own.
-const MAX_WORDS: TooLarge = TooLarge { most: 4_000_000_000, of: "objects, array lengths and references together" };
+const MAX_WORDS: Limit = Limit { most: 4_000_000_000, of: "objects, array lengths and references together" };
 /// Where the record of a node starts until the second scan has seen it.
 const UNSEEN: u32 = u32::MAX;
 /// References lead all over the heap. Looking up this many in a row makes their cache misses overlap.
 const RESOLVED_AT_ONCE: usize = 1024;
 
-/// The most that the graph holds of something.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TooLarge {
-    pub(crate) most: u64,
-    pub(crate) of: &'static str,
-}
-
 #[derive(Debug)]
 pub(crate) enum BuildError<E> {
     Source(E),
-    TooLarge(TooLarge),
+    TooLarge(Limit),
     /// The second scan did not show the objects of the first.
     Changed,
 }

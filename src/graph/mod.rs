@@ -22,7 +22,7 @@ mod walk;
 mod waste;
 mod weight;
 
-pub(crate) use build::{BuildError, TooLarge};
+pub(crate) use build::BuildError;
 pub use holders::Holder;
 pub(crate) use holders::Holders;
 pub(crate) use model::{Graph, Node, Sizes};

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::TooLarge;
 use crate::address::Address;
-use crate::objects::{Class, Field, Form, Kind, Role, Strength};
+use crate::objects::{Class, Field, Form, Kind, Limit, Role, Strength};
 use crate::shape::{ValueKind, is_java_package};
 
 /// Real programs have a few million at most. A deep hierarchy could ask for the square of its size.
-const MAX_SLOTS: TooLarge = TooLarge { most: 1 << 25, of: "reference fields in all classes, with inherited ones" };
+const MAX_SLOTS: Limit = Limit { most: 1 << 25, of: "reference fields in all classes, with inherited ones" };
 
 /// The place of a field in [`Slots::fields`].
 pub(super) type FieldId = u32;
@@ -77,7 +76,7 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    pub(super) fn of(kinds: &[Kind]) -> Result<Self, TooLarge> {
+    pub(super) fn of(kinds: &[Kind]) -> Result<Self, Limit> {
         let mut slots = Self::default();
         for Kind { class, role, .. } in kinds {
             let fields = match role {
@@ -98,7 +97,7 @@ impl Slots {
         Ok(slots)
     }
 
-    fn of_instances(&mut self, class: &Arc<Class>) -> Result<Arc<[Slot]>, TooLarge> {
+    fn of_instances(&mut self, class: &Arc<Class>) -> Result<Arc<[Slot]>, Limit> {
         let ancestry = std::iter::successors(Some(class), |class| class.superclass.as_ref());
         let new: Vec<_> = ancestry.take_while(|class| !self.by_class.contains_key(&class.id)).collect();
         for class in new.into_iter().rev() {
@@ -109,7 +108,7 @@ impl Slots {
         Ok(Arc::clone(&self.by_class[&class.id]))
     }
 
-    fn extended(&mut self, class: &Arc<Class>, inherited: Arc<[Slot]>) -> Result<Arc<[Slot]>, TooLarge> {
+    fn extended(&mut self, class: &Arc<Class>, inherited: Arc<[Slot]>) -> Result<Arc<[Slot]>, Limit> {
         let mut slots = self.declare(class, false);
         // Only a class of the JDK can change what an inherited field means, as `WeakReference` does.
         let may_change_strengths = is_java_package(class.name());

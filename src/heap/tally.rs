@@ -8,6 +8,7 @@ use super::class_table::{ClassTable, Slot};
 use crate::hprof::{Array, Elements, Id, Limit};
 use crate::objects::IdMap;
 use crate::shape::ValueKind;
+use crate::vm::STACK_CHUNK;
 
 /// The widest object alignment. Adding this many bytes of elements to an array never changes its
 /// padding, so arrays need only be counted by the remainder of their length.
@@ -17,9 +18,6 @@ const NARROWEST_ELEMENT: u32 = 2;
 
 /// Each array class with instances takes 5 KiB of buckets. Large applications have a few thousand.
 const ARRAY_CLASSES: Limit = Limit { most: 100_000, of: "array classes" };
-
-/// The class whose instances end with the frames of a virtual thread.
-const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 
 /// Takes the objects whose class the dump never names.
 const ORPHANS: usize = 0;

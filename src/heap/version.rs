@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::class_table::ClassTable;
 use crate::hprof::{Array, ClassDump, Elements, Id, Unsupported};
-use crate::shape::ValueKind;
+use crate::shape::{STRING, ValueKind};
 use crate::vm::Release;
 use crate::vm::dumps::{self, CLASS_FILE_VERSION, OLD_STRING_FIELDS, RELEASE_MARKERS, VERSION_CLASSES, VERSION_FIELDS};
 
@@ -78,7 +78,7 @@ impl VersionWatch {
 
     /// What to say of a release that is older than any that is modelled.
     pub(super) fn too_old(&self, table: &ClassTable) -> Option<Unsupported> {
-        let has_old_strings = || OLD_STRING_FIELDS.iter().any(|field| table.declares("java.lang.String", field));
+        let has_old_strings = || OLD_STRING_FIELDS.iter().any(|field| table.declares(STRING, field));
         let is_old = self.text.as_deref().map_or_else(has_old_strings, dumps::is_before_8);
         is_old.then(|| Unsupported::OldRelease(self.text.clone()))
     }

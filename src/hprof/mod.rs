@@ -15,10 +15,11 @@ use std::path::Path;
 
 pub use error::{DumpError, Flaw, Unsupported};
 use source::Source;
-pub use visitor::{Array, ClassDump, Elements, Field, Id, Limit, Root, RootKind, Static, Visitor, number};
+pub use visitor::{Array, ClassDump, Elements, Field, Id, Root, RootKind, Static, Visitor, number};
 use window::Window;
 
 use crate::input;
+pub use crate::objects::Limit;
 
 /// Why the parser cannot go on.
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 
 use byteorder::{BigEndian, ByteOrder};
 
+use crate::objects::Limit;
 use crate::shape::ValueKind;
 
 /// The id of an object, a class or a symbol. HotSpot uses addresses, and 0 for null.
@@ -97,15 +98,6 @@ pub enum RootKind {
 pub struct Root {
     pub id: Id,
     pub kind: RootKind,
-}
-
-/// The most that is accepted of something.
-#[derive(Clone, Copy, Debug)]
-pub struct Limit {
-    /// How many.
-    pub most: u64,
-    /// Of what, in the plural.
-    pub of: &'static str,
 }
 
 /// Receives records. Values are big-endian, and references are ids.

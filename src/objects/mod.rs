@@ -24,6 +24,7 @@ pub use name::{BadName, ObjectName};
 pub(crate) use name::{Start, Step};
 pub use route::NoObject;
 pub(crate) use route::Route;
+pub use scan::Limit;
 pub(crate) use scan::{Kind, LOADER_FIELD, Receiver, Record, Role, RootCause, Scan, Values};
 pub(crate) use stack_chunk::frames_size;
 pub use strength::Follow;

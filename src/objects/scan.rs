@@ -9,6 +9,15 @@ use crate::shape::ValueKind;
 /// The injected static field by which a class holds its loader.
 pub(crate) const LOADER_FIELD: &str = "<loader>";
 
+/// The most that is accepted of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// How many.
+    pub most: u64,
+    /// Of what, in the plural.
+    pub of: &'static str,
+}
+
 /// Objects of one class whose size follows from their length alone.
 #[derive(Clone, Debug)]
 pub(crate) struct Kind {

@@ -4,11 +4,11 @@ use super::error::{Result, unless_torn};
 use super::jvm::Jvm;
 use super::layouts::{Layouts, ObjectLayout};
 use super::memory::Memory;
-use super::objects::{STRING, elements_of};
+use super::objects::elements_of;
 use crate::address::Address;
 use crate::layout::{Content, Gap, Region};
 use crate::objects::{Field, Form, Object, Objects, Place};
-use crate::shape::{ArrayShape, ValueKind};
+use crate::shape::{ArrayShape, STRING, ValueKind};
 
 /// The characters that are read of a string in a field.
 const PREVIEW: u64 = 100;

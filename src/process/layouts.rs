@@ -12,8 +12,7 @@ use crate::address::Address;
 use crate::layout::{ArrayLayout, ClassLayout, Footprint, Observed};
 use crate::objects::{Class, Form, Object, Objects, frames_size};
 use crate::shape::ClassShape;
-
-const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
+use crate::vm::STACK_CHUNK;
 
 pub(super) enum ObjectLayout {
     Instance {

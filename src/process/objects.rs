@@ -11,9 +11,8 @@ use crate::address::Address;
 use crate::mark::{Header, LockState, MarkWord};
 use crate::objects::text::Coder;
 use crate::objects::{Class, Field, Form, NoObject, Object, Objects, Place};
-use crate::shape::ValueKind;
+use crate::shape::{STRING, ValueKind};
 
-pub(super) const STRING: &str = "java.lang.String";
 const LENGTH_SIZE: u64 = 4;
 const MAX_LOADER_NAME: u64 = 60;
 

@@ -1,9 +1,11 @@
 //! Shares, differences and names, as tables write them.
 
+use std::io::{self, Write};
+
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::palette::{self, paint};
-use crate::report::text::{grouped, printable};
+use crate::report::text::{counted, grouped, printable};
 
 /// `part` as a percentage of `whole`.
 pub fn share(part: u64, whole: u64, decimals: usize) -> String {
@@ -47,6 +49,15 @@ pub fn class_name(name: &str, room: usize) -> String {
         short.extend([kept, "."]);
     }
     short + simple
+}
+
+/// Says so if a list has only the first `shown` of `all`.
+pub fn showing(out: &mut dyn Write, shown: usize, all: usize, noun: &str) -> io::Result<()> {
+    if shown >= all {
+        return Ok(());
+    }
+    let text = format!("Showing {} of {}; --top 0 shows all.", grouped(shown as u64), counted(all as u64, noun));
+    writeln!(out, "{}", paint(text, palette::QUIET))
 }
 
 /// The columns that a table's numbers take, with the space before each.

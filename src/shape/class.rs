@@ -50,6 +50,13 @@ impl ValueKind {
         Self::PRIMITIVES.iter().find(|(.., name)| *name == type_name).map_or(Self::Reference, |(kind, ..)| *kind)
     }
 
+    /// The primitive that the class with this binary name is the box of.
+    pub(crate) fn of_box(class: &str) -> Option<Self> {
+        let boxes = ["Boolean", "Byte", "Character", "Short", "Integer", "Float", "Long", "Double"];
+        let simple_name = class.strip_prefix("java.lang.")?;
+        boxes.iter().zip(Self::PRIMITIVES).find_map(|(name, (kind, ..))| (*name == simple_name).then_some(kind))
+    }
+
     /// The kind that a descriptor with this first letter has.
     pub(crate) fn of_descriptor(letter: u8) -> Option<Self> {
         let primitive = Self::PRIMITIVES.iter().find(|(_, known, _)| *known == letter);

@@ -7,7 +7,9 @@ mod names;
 mod pattern;
 
 pub use class::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, ValueKind};
-pub(crate) use class::{EVENT_FIELDS, OBJECT, UNMODELLED_ANNOTATIONS, is_java_package, type_name_of_descriptor};
+pub(crate) use class::{
+    EVENT_FIELDS, OBJECT, STRING, UNMODELLED_ANNOTATIONS, is_java_package, type_name_of_descriptor,
+};
 pub(crate) use names::binary_name;
 pub use pattern::ClassPattern;
 

@@ -60,7 +60,8 @@ const SHORT: InjectedType = InjectedType::Java("short");
 const BYTE: InjectedType = InjectedType::Java("byte");
 const BOOLEAN: InjectedType = InjectedType::Java("boolean");
 const CONSTANT_POOL: &str = "jdk.internal.reflect.ConstantPool";
-const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
+/// The class whose instances end with the frames of a virtual thread.
+pub(crate) const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 
 static FIELDS: &[InjectedField] = &[
     field("Class", "klass", POINTER, 8..=NOW),

@@ -28,7 +28,7 @@ use std::ops::Deref;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 pub use error::VmError;
-pub(crate) use injected::InjectedType;
+pub(crate) use injected::{InjectedType, STACK_CHUNK};
 pub use release::{Edition, Release};
 pub use spec::VmSpec;
 

@@ -105,12 +105,7 @@ fn kind(field: &Field) -> Option<ValueKind> {
 
 /// The primitive that this field's type is the box of.
 fn unboxed(field: &Field) -> Option<ValueKind> {
-    let keyword = match field.type_name.as_deref()?.strip_prefix("java.lang.")? {
-        "Integer" => "int".to_owned(),
-        "Character" => "char".to_owned(),
-        other => other.to_ascii_lowercase(),
-    };
-    Some(ValueKind::of_type(&keyword)).filter(|&kind| kind != ValueKind::Reference)
+    ValueKind::of_box(field.type_name.as_deref()?)
 }
 
 /// Every key of either map, in order, with its value in each.

@@ -14,17 +14,6 @@ use crate::shape::ValueKind;
 /// A change to a class lays out all of its subclasses again, which is given up beyond this depth.
 const MAX_DEPTH: usize = 32;
 
-const BOXES: [(&str, ValueKind); 8] = [
-    ("java.lang.Boolean", ValueKind::Boolean),
-    ("java.lang.Byte", ValueKind::Byte),
-    ("java.lang.Character", ValueKind::Char),
-    ("java.lang.Double", ValueKind::Double),
-    ("java.lang.Float", ValueKind::Float),
-    ("java.lang.Integer", ValueKind::Int),
-    ("java.lang.Long", ValueKind::Long),
-    ("java.lang.Short", ValueKind::Short),
-];
-
 /// What a field holds in all instances so far.
 #[derive(Clone, Copy, PartialEq)]
 enum Held {
@@ -81,8 +70,7 @@ pub(super) fn find(heap: &Heap<impl Layouts>) -> Vec<Waste> {
 
 /// A flat value is no box: it has no header to save.
 fn box_of(kind: &Kind) -> Option<ValueKind> {
-    let known = BOXES.iter().find(|(name, _)| *name == kind.class.name());
-    known.filter(|_| matches!(kind.role, Role::Instance)).map(|&(_, primitive)| primitive)
+    ValueKind::of_box(kind.class.name()).filter(|_| matches!(kind.role, Role::Instance))
 }
 
 /// By field.

@@ -2,16 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::{Kind, STRING};
+use super::Kind;
 use crate::heap::class_table::{ClassTable, Slot};
 use crate::heap::inventory::Inventory;
 use crate::heap::sizes::Sizes;
 use crate::hprof::{Elements, Id};
 use crate::objects::IdMap;
 use crate::objects::text::Coder;
-use crate::shape::ValueKind;
-
-const BOXES: [&str; 8] = ["Long", "Integer", "Double", "Float", "Short", "Character", "Byte", "Boolean"];
+use crate::shape::{STRING, ValueKind};
 
 /// Only objects of one type can be equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,8 +67,7 @@ impl Candidates {
             is_all_dumped.push(is_whole);
             let name = &entry.shape.name;
             if is_whole && name != STRING && wanted(name) {
-                let is_box = name.strip_prefix("java.lang.").is_some_and(|simple| BOXES.contains(&simple));
-                let kind = if is_box { Kind::Boxes } else { Kind::Instances };
+                let kind = if ValueKind::of_box(name).is_some() { Kind::Boxes } else { Kind::Instances };
                 candidates.instances.insert(entry.class, (kind, candidates.names.len()));
                 candidates.names.push(name.clone());
             }

@@ -21,8 +21,7 @@ use super::histogram::Order;
 use super::sizes::Sizes;
 use crate::hprof::{Array, Dump, DumpError, Id};
 use crate::objects::Follow;
-
-const STRING: &str = "java.lang.String";
+use crate::shape::STRING;
 
 /// What sort of objects a group has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -20,8 +20,8 @@ use source::DumpObjects;
 
 use super::Inventory;
 use crate::address::Address;
-use crate::graph::{BuildError, Graph, Holders, Measurements, Node, Standing, Standings, TooLarge, Waste, Weight};
-use crate::hprof::{Dump, DumpError, Id, Limit};
+use crate::graph::{BuildError, Graph, Holders, Measurements, Node, Standing, Standings, Waste, Weight};
+use crate::hprof::{Dump, DumpError, Id};
 use crate::objects::Follow;
 use crate::parallel;
 use crate::vm::Vm;
@@ -86,7 +86,7 @@ impl<'a> HeapGraph<'a> {
         let (kinds, name) = (Kinds::of(inventory), dump.name().to_owned());
         let graph = Graph::build(&mut DumpObjects { dump, inventory, kinds: &kinds }).map_err(|error| match error {
             BuildError::Source(error) => error,
-            BuildError::TooLarge(TooLarge { most, of }) => DumpError::TooLarge { name, limit: Limit { most, of } },
+            BuildError::TooLarge(limit) => DumpError::TooLarge { name, limit },
             BuildError::Changed => DumpError::Changed { name },
         })?;
         let vms = std::iter::once(&inventory.vm).chain(projections);

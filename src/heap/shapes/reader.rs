@@ -8,7 +8,7 @@ use crate::heap::census::Census;
 use crate::heap::class_table::ClassTable;
 use crate::heap::values::ValueWatch;
 use crate::hprof::{ClassDump, Id};
-use crate::shape::{ClassKind, ClassShape, FieldShape, OBJECT};
+use crate::shape::{ClassKind, ClassShape, FieldShape, OBJECT, STRING};
 use crate::vm::{Edition, Release};
 
 const RECORD: &str = "java.lang.Record";
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
 /// Older VMs list fields last first, and the change was backported, so the dump must tell:
 /// `String` has always declared `value` first.
 fn lists_fields_backwards(table: &ClassTable) -> bool {
-    let last = table.boot_class("java.lang.String").and_then(|string| string.fields.last());
+    let last = table.boot_class(STRING).and_then(|string| string.fields.last());
     last.is_some_and(|field| table.symbol(field.name) == b"value")
 }
 

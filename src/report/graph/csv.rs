@@ -18,7 +18,9 @@ pub(in crate::report) fn csv(out: impl Write, answers: &Answers, report: &HeapRe
         (heads, rows.collect::<Rows>())
     };
     let (mut heads, mut rows) = (Vec::new(), Rows::new());
-    if let Some(found) = &answers.footprint {
+    if let Some(duplicates) = report.duplicates {
+        (heads, rows) = heap_csv::repeats(duplicates, projections);
+    } else if let Some(found) = &answers.footprint {
         (heads, rows) = classes(&found.histogram);
         heads.extend(on_each("total retained", projections));
         rows.iter_mut().for_each(|cells| cells.extend(numbers(&found.retained.bytes)));

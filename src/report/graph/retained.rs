@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::tables::{aside, in_words, projected, table_with, vm_heads};
 use super::words;
 use crate::heap::{Contents, Retained, Weight};
-use crate::report::figures::{class_name, share};
-use crate::report::heap::title;
+use crate::report::figures::share;
+use crate::report::heap::{classes, title};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable};
@@ -34,13 +34,10 @@ pub(super) fn write(out: &mut dyn Write, retained: &Retained, is_filtered: bool,
     title(out, width, "Classes, by what their instances retain")?;
     let mut table = table_with(&["instances", "bytes", "retained", "share"], &heads, &[Column::Text("class")]);
     let rows = &retained.histogram.rows;
-    for (row, class) in rows.iter().zip(&retained.classes) {
+    let names = classes::names(rows, width.saturating_sub(FIGURES_WIDTH));
+    for ((row, class), name) in rows.iter().zip(&retained.classes).zip(names) {
         let bytes = &class.retained;
         let figures = [row.amount.instances, row.amount.bytes.total(), bytes[0]].map(grouped).into_iter();
-        let mut name = class_name(&row.name, width.saturating_sub(FIGURES_WIDTH));
-        if let Some(loader) = row.loader.filter(|_| rows.iter().filter(|other| other.name == row.name).count() > 1) {
-            name += &format!(" (loader {loader:#x})");
-        }
         table.row(figures.chain([share(bytes[0], alive.bytes[0], 1)]).chain(projected(bytes)).chain([name]));
     }
     table.write(out, width)?;

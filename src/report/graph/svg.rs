@@ -44,7 +44,7 @@ pub fn svg(mut out: impl Write, report: &HeapReport) -> io::Result<()> {
     let width = 2.0 * MARGIN + COLUMN_WIDTH * columns(tree).max(FEWEST_COLUMNS) as f64;
     let leftovers: Vec<_> = words::leftovers(&answers.apart).map(|(name, it)| (name, &it.weight)).collect();
     let whole = alive.bytes[0] + leftovers.iter().map(|(_, weight)| weight.bytes[0]).sum::<u64>();
-    let mut picture = Picture { body: Vec::new(), whole };
+    let mut picture = Picture { body: Vec::new(), whole, share_of: alive.bytes[0] };
 
     let mut y = MARGIN + 12.0;
     let title = format!("{} in {} are alive", counted(alive.bytes[0], "byte"), counted(alive.instances, "object"));
@@ -59,6 +59,7 @@ pub fn svg(mut out: impl Write, report: &HeapReport) -> io::Result<()> {
     y += LINE_HEIGHT;
     picture.contents(tree, MARGIN, y)?;
     y += picture.height(alive.bytes[0]);
+    picture.share_of = report.histogram.total.bytes.total();
     for (name, weight) in leftovers {
         y = picture.block(APART, MARGIN, y, weight, &[name.to_owned()])?;
     }
@@ -111,6 +112,8 @@ struct Picture {
     body: Vec<u8>,
     /// The bytes that the whole height stands for.
     whole: u64,
+    /// What a block's share is of. As in the table, that is all that is alive, and the whole dump for what is not.
+    share_of: u64,
 }
 
 impl Picture {
@@ -155,7 +158,7 @@ impl Picture {
         if bytes == 0 {
             return Ok(y);
         }
-        let mut lines = vec![format!("{} {}", share(bytes, self.whole, 1), about[0]), counted(bytes, "byte")];
+        let mut lines = vec![format!("{} {}", share(bytes, self.share_of, 1), about[0]), counted(bytes, "byte")];
         lines.extend(about[1..].iter().cloned());
         lines.extend(
             weight.bytes[1..].iter().zip(1..).map(|(&bytes, number)| format!("vm {number}: {}", grouped(bytes))),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Answers, Wasted, retained, words};
 use crate::heap::{Follow, Footprint, Held, Weight};
-use crate::report::figures::{relative_change, share};
+use crate::report::figures::{relative_change, share, showing};
 use crate::report::heap::{HeapReport, classes, title};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
@@ -157,9 +157,4 @@ pub(super) fn table_with(numbers: &[&str], vm_heads: &[String], last: &[Column])
 
 pub(super) fn aside(out: &mut dyn Write, width: usize, text: &str) -> io::Result<()> {
     paragraph(out, width, "", &paint(text, palette::QUIET))
-}
-
-fn showing(out: &mut dyn Write, shown: usize, all: usize, noun: &str) -> io::Result<()> {
-    let text = format!("Showing {} of {}; --top 0 shows all.", grouped(shown as u64), counted(all as u64, noun));
-    if shown < all { writeln!(out, "{}", paint(text, palette::QUIET)) } else { Ok(()) }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use crate::heap::{Amount, Bytes, Histogram};
-use crate::report::figures::{change, class_name, relative_change, share, width_of};
+use crate::heap::{Amount, Bytes, Histogram, Row};
+use crate::report::figures::{change, class_name, relative_change, share, showing, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph};
@@ -39,11 +39,7 @@ pub(in crate::report) fn write(
         summary(out, width, "Matched: ", &histogram.matched, histogram.matched_classes)?;
     }
     summary(out, width, "Total: ", &histogram.total, histogram.classes)?;
-    if histogram.rows.len() < histogram.matched_classes {
-        let (shown, all) = (grouped(histogram.rows.len() as u64), counted(histogram.matched_classes as u64, "class"));
-        writeln!(out, "{}", paint(format!("Showing {shown} of {all}; --top 0 shows all."), palette::QUIET))?;
-    }
-    Ok(())
+    showing(out, histogram.rows.len(), histogram.matched_classes, "class")
 }
 
 /// This also says which VM each label stands for.
@@ -79,15 +75,22 @@ fn rows(out: &mut dyn Write, histogram: &Histogram, width: usize) -> io::Result<
     let exact = figures_in(Detail::Exact);
     let (room, heads, cells) = if exact.0 >= NAME_ROOM { exact } else { figures_in(Detail::Brief) };
 
-    let mut namesakes = HashMap::<&str, u32>::new();
-    histogram.rows.iter().for_each(|row| *namesakes.entry(&row.name).or_default() += 1);
     let columns: Vec<_> = heads.iter().map(|head| Column::Number(head)).chain([Column::Text("class")]).collect();
     let mut table = Table::new(&columns);
-    for (row, cells) in histogram.rows.iter().zip(cells) {
-        let loader = row.loader.filter(|_| namesakes[row.name.as_str()] > 1).map(|id| format!(" (loader {id:#x})"));
-        table.row(cells.into_iter().chain([class_name(&row.name, room) + &loader.unwrap_or_default()]));
+    for (name, cells) in names(&histogram.rows, room).zip(cells) {
+        table.row(cells.into_iter().chain([name]));
     }
     table.write(out, width)
+}
+
+/// The name of each row in about `room` columns, with its loader where another row has that name too.
+pub(in crate::report) fn names(rows: &[Row], room: usize) -> impl Iterator<Item = String> {
+    let mut namesakes = HashMap::<&str, u32>::new();
+    rows.iter().for_each(|row| *namesakes.entry(&row.name).or_default() += 1);
+    rows.iter().map(move |row| {
+        let loader = row.loader.filter(|_| namesakes[row.name.as_str()] > 1).map(|id| format!(" (loader {id:#x})"));
+        class_name(&row.name, room) + &loader.unwrap_or_default()
+    })
 }
 
 fn heads(projections: usize, detail: Detail) -> Vec<String> {

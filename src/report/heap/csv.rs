@@ -12,9 +12,7 @@ use crate::vm::Vm;
 /// Writes the duplicates if there are any, else the graph's answer, else the histogram.
 pub fn csv(out: impl Write, report: &HeapReport) -> io::Result<()> {
     let HeapReport { inventory, projections, since, .. } = *report;
-    if let Some(duplicates) = report.duplicates {
-        return repeats(out, duplicates, inventory, projections);
-    } else if let Some(answers) = report.graph {
+    if let Some(answers) = report.graph {
         return graph::csv(out, answers, report);
     }
     let histogram = report.histogram;
@@ -29,7 +27,7 @@ pub fn csv(out: impl Write, report: &HeapReport) -> io::Result<()> {
 
 /// Writes a table with the columns that every one ends with. They name the VM of the first of
 /// `dumps`, and say whether the figures of any are partial or rest on an assumption.
-pub(in crate::report) fn write(
+fn write(
     out: impl Write,
     dumps: &[&Inventory],
     heads: Vec<String>,
@@ -84,11 +82,12 @@ fn changes(before: &Amount, now: &Amount) -> Vec<String> {
     pairs.chain(projected).map(|(before, now)| (i128::from(now) - i128::from(before)).to_string()).collect()
 }
 
-fn repeats(out: impl Write, duplicates: &Duplicates, inventory: &Inventory, projections: &[Vm]) -> io::Result<()> {
+/// The heads and the rows of duplicates.
+pub(in crate::report) fn repeats(duplicates: &Duplicates, projections: &[Vm]) -> (Vec<String>, Vec<Vec<String>>) {
     let mut heads = Vec::from(["kind", "class", "copies", "saving"].map(str::to_owned));
     heads.extend(projections.iter().map(|vm| format!("saving on {vm}")));
     heads.extend(["value", "length", "cut", "holder"].map(str::to_owned));
-    write(out, &[inventory], heads, duplicates.groups.iter().map(repeat))
+    (heads, duplicates.groups.iter().map(repeat).collect())
 }
 
 fn repeat(group: &Group) -> Vec<String> {

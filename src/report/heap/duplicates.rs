@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
+use textwrap::WordSeparator;
+use textwrap::core::Word;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::classes::label;
 use crate::heap::{Amount, Duplicates, Kind, Saving, Value};
-use crate::report::figures::{class_name, share, width_of};
+use crate::report::figures::{class_name, share, showing, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
 use crate::report::text::{counted, grouped, paragraph, printable};
@@ -34,12 +36,8 @@ pub(super) fn write(out: &mut dyn Write, duplicates: &Duplicates, heap: &Amount,
         text += &format!("\non {label}, {}, {}", counted(saving, "byte"), share(saving, heap.total(), 1));
     }
     paragraph(out, width, &paint("Total: ", palette::TITLE), &text)?;
-    let (shown, all) = (duplicates.groups.len() as u64, duplicates.subtotals.iter().map(|kind| kind.groups).sum());
-    if shown < all {
-        let text = format!("Showing {} of {}; --top 0 shows all.", grouped(shown), counted(all, "value"));
-        writeln!(out, "{}", paint(text, palette::QUIET))?;
-    }
-    Ok(())
+    let all: u64 = duplicates.subtotals.iter().map(|kind| kind.groups).sum();
+    showing(out, duplicates.groups.len(), all as usize, "value")
 }
 
 fn savings(saving: &Saving) -> impl Iterator<Item = String> {
@@ -56,11 +54,18 @@ fn groups(out: &mut dyn Write, duplicates: &Duplicates, width: usize) -> io::Res
         [Column::Number(&heads[0]), Column::Number(&heads[1]), Column::Text(&heads[2]), Column::Text("value")];
     let mut table = Table::new(&columns);
     for (group, cells) in duplicates.groups.iter().zip(cells) {
-        let holder = group.holder.iter().map(|path| paint(format!("in {}", printable(path)), palette::QUIET));
+        let holder = group.holder.iter().flat_map(|path| holder_lines(path, room));
         let lines: Vec<String> = std::iter::once(fitted(&group.value, room)).chain(holder).collect();
         table.row(cells.into_iter().chain([lines.join("\n")]));
     }
     table.write(out, width)
+}
+
+/// A long path breaks between its steps.
+fn holder_lines(path: &str, room: usize) -> Vec<String> {
+    let steps = WordSeparator::Custom(|line| Box::new(line.split_inclusive('.').map(Word::from)));
+    let options = textwrap::Options::new(room).initial_indent("in ").subsequent_indent("   ").word_separator(steps);
+    textwrap::wrap(&printable(path), options).iter().map(|line| paint(line, palette::QUIET)).collect()
 }
 
 pub(super) const fn kind_name(kind: Kind) -> &'static str {

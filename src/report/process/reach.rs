@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::wording::address;
 use crate::objects::Follow;
 use crate::process::{Amount, HeaderCounts, Reach};
+use crate::report::figures::showing;
 use crate::report::figures::{class_name, share, width_of};
 use crate::report::palette::{self, paint};
 use crate::report::table::{Column, Table};
@@ -51,14 +52,9 @@ pub fn write_footprint(out: &mut dyn Write, width: usize, reach: &Reach, top: us
     table.row(total.into_iter().chain([paint("(total)", palette::TITLE)]));
     writeln!(out)?;
     table.write(out, width)?;
-    write_omission(out, top, reach.classes.len(), "class")?;
+    showing(out, top, reach.classes.len(), "class")?;
     writeln!(out)?;
     write_headers(out, width, &reach.headers)
-}
-
-fn write_omission(out: &mut dyn Write, top: usize, all: usize, noun: &str) -> io::Result<()> {
-    let text = format!("Showing {} of {}; --top 0 shows all.", grouped(top as u64), counted(all as u64, noun));
-    if top < all { writeln!(out, "{}", paint(text, palette::QUIET)) } else { Ok(()) }
 }
 
 fn write_headers(out: &mut dyn Write, width: usize, counts: &HeaderCounts) -> io::Result<()> {
@@ -96,7 +92,7 @@ pub fn write_externals(out: &mut dyn Write, width: usize, reach: &Reach, top: us
         let (size, class) = (grouped(object.size), &classes[object.class]);
         writeln!(out, "{}", row(&address(object.address), &size, class, &printable(path)))?;
     }
-    write_omission(out, top, reach.objects.len(), "object")?;
+    showing(out, top, reach.objects.len(), "object")?;
     writeln!(out)?;
     paragraph(out, width, "", &format!("{} A gap has other objects, or is free.", spread(reach)))
 }

@@ -85,7 +85,7 @@ fn contents_are_printed_as_text_and_only_when_asked_for() {
     heap(&dump, &["--duplicates"]).exits(0).prints(r#""=hunter2\u{1b}[0m\n""#).prints(r#"xx..." (5,000 chars)"#);
     heap(&dump, &["--duplicates", "--format", "csv"])
         .exits(0)
-        .prints(r",'=hunter2\u{1b}[0m\n,13,false,(assumed root: java.lang.String),25,false");
+        .prints(r",'=hunter2\u{1b}[0m\n,13,false,(assumed root: java.lang.String),0,25,false");
 }
 
 #[test]

@@ -68,6 +68,29 @@ fn nested_archives_and_jmods_are_read() {
 }
 
 #[test]
+fn a_jdks_jmod_in_a_folder_does_not_make_its_neighbours_the_jdks() {
+    let (folder, padded) = (Folder::new(), contended_class("app/Padded"));
+    let jmod = |classes: &[(&str, &[u8])]| [b"JM\x01\x00", &zip(classes)[..]].concat();
+    let own = jmod(&[("classes/jdk/Padded.class", &contended_class("jdk/Padded"))]);
+    for (input, neighbour) in [("before", "app.jar"), ("after", "lib.jar")] {
+        folder.write(&format!("{input}/jdk.own.jmod"), &own);
+        folder.write(&format!("{input}/{neighbour}"), zip(&[("app/Padded.class", &padded)]));
+        let found = layouts(&folder, &[input, "--jdk", "17"]);
+        assert_eq!([&found["app.Padded"], &found["jdk.Padded"]], ["16", "272"], "{input}");
+    }
+}
+
+/// A class with no fields and `@Contended`.
+fn contended_class(name: &str) -> Vec<u8> {
+    // The names of a field put the two strings into the pool, as constants 5 and 6.
+    let mut class =
+        class_file(name, OBJECT, &[("RuntimeVisibleAnnotations", "Ljdk/internal/vm/annotation/Contended;")]);
+    class.truncate(class.len() - 14);
+    class.extend([0, 0, 1, 5, 0, 6, 1, 6, 0].into_iter().flat_map(u16::to_be_bytes));
+    class
+}
+
+#[test]
 fn a_multi_release_jar_follows_the_release_and_its_manifest() {
     let folder = Folder::new();
     let [old, mid, new] = ["old", "mid", "new"].map(|field| class_file("A", OBJECT, &[(field, "I")]));
