@@ -54,20 +54,18 @@ impl<'a> Refusals<'a> {
         let fitting = everyone.describe(everyone.widened(everyone.plainest(elsewhere), elsewhere));
         let by_banner = banner.map(|index| self.inference.banner_line(index));
         let (blamed, reason) = match by_banner {
-            Some(line) if scope.is_empty() => {
-                (format!("the named VM ({})", named(candidates)), format!("the banner on line {line} contradicts it"))
-            }
+            Some(line) if scope.is_empty() => (named(candidates), format!("the banner on line {line} contradicts it")),
             Some(line) if !candidates.fitting(sighting, candidates.all()).is_empty() => {
                 (format!("the VM of the banner on line {line}"), objection(candidates, sighting, within).1)
             }
-            _ => (format!("the named VM ({})", named(candidates)), objection(candidates, sighting, within).1),
+            _ => (named(candidates), objection(candidates, sighting, within).1),
         };
         Cause::Contradiction { word, blamed, reason, fitting }
     }
 }
 
 fn named(candidates: &Candidates) -> String {
-    candidates.describe(candidates.plainest(candidates.all()))
+    format!("the named VM ({})", candidates.describe(candidates.plainest(candidates.all())))
 }
 
 /// The most ordinary VM of `within`, and why it cannot have written the sighting.

@@ -14,9 +14,8 @@ const ARRAY_TYPES: usize = 9;
 pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
     // JOL's "Array base offsets: 16, 16, ..." would pass for bytes.
     if at.is("offsets") && at.previous().is("base") {
-        return Some(
-            at.ahead(1 + at.next().onward(ARRAY_TYPES).take_while(|it| it.is_decimal() && it.row == at.row).count()),
-        );
+        let offsets = at.next().onward(ARRAY_TYPES).take_while(|it| it.is_decimal() && it.row == at.row);
+        return Some(at.ahead(1 + offsets.count()));
     }
     if let Some(banner) = banner(at, found.text) {
         found.fresh_starts.push(at.place);
@@ -39,7 +38,7 @@ fn banner(at: Cursor, text: &str) -> Option<Banner> {
     } else if let Some(size) = at.after(&["VM", "mode"]) {
         bits(size, &["bits"]).map(Banner::Bits)
     } else if let Some(name) = at.after(&["VM", "modelled", "JDK"]) {
-        let line = from(name, text).lines().next()?;
+        let line = name.place.onward(text, REACH).lines().next()?;
         let in_name = |word: &&str| word.starts_with(['-']) || word.parse::<u8>().is_ok();
         line.split_whitespace().take_while(in_name).collect::<Vec<_>>().join(" ").parse::<Vm>().ok().map(Banner::Vm)
     } else {
@@ -50,19 +49,14 @@ fn banner(at: Cursor, text: &str) -> Option<Banner> {
 /// Prose that mentions a release proves nothing, so only what a tool printed counts.
 fn release(at: Cursor, text: &str) -> Option<Release> {
     let version = if at.is_any(&["java", "openjdk"]) && at.next().is("version") {
-        Some(at.ahead(2)).filter(|version| version.gap.has(Gap::OTHER)).map(|version| from(version, text))?
+        let quoted = Some(at.ahead(2)).filter(|version| version.gap.has(Gap::OTHER))?;
+        quoted.place.onward(text, REACH)
     } else if at.is("bin") && at.next().is("java") && !at.next().gap.has(Gap::SPACE) {
-        let end = at.place.at as usize;
-        let path = text[text.ceil_char_boundary(end.saturating_sub(REACH))..end].rsplit(char::is_whitespace).next()?;
+        let path = at.place.before(text, REACH).rsplit(char::is_whitespace).next()?;
         let folders = path.rsplit(['/', '\\']);
         folders.filter_map(|folder| folder.split_once("jdk")).map(|(_, rest)| rest.trim_start_matches('-')).next()?
     } else {
         return None;
     };
     Release::from_version(version.split(|c: char| !c.is_ascii_digit() && c != '.').next()?)
-}
-
-fn from<'a>(at: Cursor, text: &'a str) -> &'a str {
-    let rest = &text[at.place.at as usize..];
-    &rest[..rest.floor_char_boundary(REACH)]
 }

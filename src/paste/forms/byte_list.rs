@@ -46,8 +46,9 @@ pub(super) fn read_signed<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cu
     let sighting = Sighting::in_memory(at.place, &bytes).ok()?;
     let is_called_mark = Label::of(at, sighting.word, found.text).is_mark();
     let has_sign = items().any(|item| item.gap.has(Gap::MINUS));
-    if is_called_mark || likelihood::is_no_address(sighting.word) || (has_sign && likelihood::is_classic(sighting.word))
-    {
+    let looks_like_mark =
+        likelihood::is_no_address(sighting.word) || (has_sign && likelihood::is_classic(sighting.word));
+    if is_called_mark || looks_like_mark {
         offer(at, Ok(sighting), found);
     }
     Some(end)
@@ -75,11 +76,9 @@ impl PlainHex {
         let is_announced = self.command.is_some_and(|row| at.row == row + 1);
         // Sixteen digits are a number, unless a command says that they are bytes.
         let is_long = at.len() >= if is_announced { 16 } else { 24 };
-        if !at.is_bare_hex()
-            || !(goes_on || is_long)
-            || !at.len().is_multiple_of(2)
-            || (at.is_binary() && !goes_on && !is_announced)
-        {
+        let is_whole_bytes = at.is_bare_hex() && at.len().is_multiple_of(2);
+        let may_be_binary = at.is_binary() && !is_announced;
+        if !is_whole_bytes || !(goes_on || (is_long && !may_be_binary)) {
             return None;
         }
         self.full_line = (at.len() == FULL_LINE).then_some(at.place);

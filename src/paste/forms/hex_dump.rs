@@ -23,11 +23,10 @@ pub(super) struct HexDump {
 }
 
 impl HexDump {
-    pub(super) fn read_command<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+    pub(super) fn read_command(&mut self, at: Cursor, found: &mut Findings) {
         if at.is_any(OPENERS) {
             self.dumps.start(Subject::Object, found);
         }
-        None
     }
 
     pub(super) fn read_line<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
@@ -103,6 +102,5 @@ fn bytes(at: Cursor, groups: &[Cursor], text: &str) -> Option<Vec<u8>> {
 fn shows(bytes: &[u8], at: Cursor, text: &str) -> bool {
     let column: String =
         bytes.iter().map(|&byte| if (b' '..=b'~').contains(&byte) { char::from(byte) } else { '.' }).collect();
-    let rest = &text[at.place.at as usize..];
-    rest[..rest.floor_char_boundary(REACH)].lines().next().is_some_and(|line| line.contains(&column))
+    at.place.onward(text, REACH).lines().next().is_some_and(|line| line.contains(&column))
 }

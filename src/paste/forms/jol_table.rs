@@ -37,7 +37,7 @@ pub(super) struct JolTable<'a> {
 impl<'a> JolTable<'a> {
     /// Reads the row whose OFFSET column is at `at`. Only a field's value is passed over.
     pub(super) fn read_row<'t>(&mut self, at: Cursor<'t>, found: &mut Findings<'a>) -> Option<Cursor<'t>> {
-        let (offset, size) = offset_and_size(at)?;
+        let (offset, size) = leading_numbers(at)?;
         let description = at.ahead(2);
         let is_header = description.gap.has(Gap::OPEN) && is_header(description);
         if is_header && offset == 0 {
@@ -99,7 +99,7 @@ impl<'a> JolTable<'a> {
 }
 
 /// The two numbers that a row starts with.
-fn offset_and_size(at: Cursor) -> Option<(u64, u64)> {
+fn leading_numbers(at: Cursor) -> Option<(u64, u64)> {
     let (size, description) = (at.next(), at.ahead(2));
     if !size.is_decimal() || !size.gap.is_plain() || description.gap.has(Gap::COLON | Gap::EQUALS) {
         return None;
@@ -156,5 +156,5 @@ fn after_value(description: Cursor) -> Cursor {
 
 /// Whether another row starts here, where the lines have been joined.
 fn starts_row(at: Cursor) -> bool {
-    offset_and_size(at).is_some() && !at.ahead(2).is("instance")
+    leading_numbers(at).is_some() && !at.ahead(2).is("instance")
 }

@@ -205,8 +205,7 @@ fn speaks_of_locking(at: Cursor, text: &str) -> bool {
 }
 
 fn line_before<'a>(at: Cursor, text: &'a str) -> &'a str {
-    let end = at.place.at as usize;
-    text[text.ceil_char_boundary(end.saturating_sub(REACH))..end].rsplit('\n').next().unwrap_or_default()
+    at.place.before(text, REACH).rsplit('\n').next().unwrap_or_default()
 }
 
 fn is_register(name: &str) -> bool {

@@ -132,8 +132,8 @@ struct Forms<'a> {
 
 impl<'a> Forms<'a> {
     fn read_number<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+        self.oop_fields.read_address(at);
         (self.jol_words.read_value(at, found))
-            .or_else(|| self.oop_fields.read_address(at))
             .or_else(|| self.debugger.read_line(at, found))
             .or_else(|| self.hex_dump.read_line(at, found))
             .or_else(|| byte_list::read_signed(at, found))
@@ -148,15 +148,15 @@ impl<'a> Forms<'a> {
     fn read_word<'t>(&mut self, at: Cursor<'t>, found: &mut Findings<'a>) -> Option<Cursor<'t>> {
         self.jol_table.read_word(at, found);
         self.plain_hex.read_command(at);
+        self.hex_dump.read_command(at, found);
         fresh_start::read(at, found);
+        printed_hash::read(at, found);
         frame::read(at, found)
             .or_else(|| self.jol_words.read_row(at, found))
             .or_else(|| self.jol_bytes.read_row(at, found))
             .or_else(|| banner::read(at, found))
             .or_else(|| self.oop_fields.read_mark(at, found))
             .or_else(|| self.debugger.read_command(at, found))
-            .or_else(|| self.hex_dump.read_command(at, found))
             .or_else(|| thread_dump::read(at, found))
-            .or_else(|| printed_hash::read(at, found))
     }
 }

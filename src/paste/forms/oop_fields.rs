@@ -25,11 +25,10 @@ pub(super) struct OopFields {
 }
 
 impl OopFields {
-    pub(super) fn read_address<'t>(&mut self, at: Cursor<'t>) -> Option<Cursor<'t>> {
+    pub(super) fn read_address(&mut self, at: Cursor) {
         if at.gap.has(Gap::AT) && at.is_prefixed() && matches!(at.len(), 8 | 16) {
             self.object = at.hex().map(|address| (address, at.len() == 8, at.row));
         }
-        None
     }
 
     pub(super) fn read_mark<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {

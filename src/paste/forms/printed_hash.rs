@@ -12,12 +12,11 @@ pub(super) const OPENERS: &[&str] = &["hashcode", "identityHashCode"];
 /// A few settle the VM as well as a million do.
 const MOST: usize = 4096;
 
-pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
+pub(super) fn read(at: Cursor, found: &mut Findings) {
     if at.is_any(OPENERS) && found.hashes.len() < MOST {
         let value = at.next();
         for hash in [value.hex(), value.decimal()].into_iter().flatten().filter_map(|hash| u32::try_from(hash).ok()) {
             found.hashes.entry(hash).or_insert(value.place.line);
         }
     }
-    None
 }

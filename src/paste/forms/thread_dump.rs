@@ -15,9 +15,8 @@ const REACH: usize = 1024;
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
-    let (text, here) = (found.text, at.place.at as usize);
     if at.is("tid") && at.next().is_prefixed() && at.next().gap.has(Gap::EQUALS) {
-        let before = &text[text.ceil_char_boundary(here.saturating_sub(REACH))..here];
+        let before = at.place.before(found.text, REACH);
         let before = html_escape::decode_html_entities(before.rsplit("tid=").next()?);
         let (before, between) = before.rsplit_once(QUOTES)?;
         // A name may hold quotes, but its opening one follows no letter.
@@ -29,7 +28,7 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
         }
         Some(at.ahead(2))
     } else if at.is("JavaThread") && at.previous().is_prefixed() {
-        let after = text[here..text.floor_char_boundary(here + REACH)].strip_prefix("JavaThread \"")?;
+        let after = at.place.onward(found.text, REACH).strip_prefix("JavaThread \"")?;
         found.threads.insert(at.previous().hex()?, Some(after.lines().next()?.rsplit_once('"')?.0));
         Some(at.next())
     } else {

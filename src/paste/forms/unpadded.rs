@@ -83,9 +83,12 @@ impl Unpadded {
         if self.run.last().is_some_and(|last| at.place.line > last.place.line + RUN_STEP) {
             self.finish(found);
         }
+        // Sixteen digits that are no mark may still be one in another byte order.
+        if at.len() == 16 && words == [None; 3] {
+            return None;
+        }
         self.run.push(Value { place: at.place, digits: at.text.to_string(), label, words });
-        // A long number that is no mark may still be one in another byte order.
-        (is_short || at.len() != 16 || words != [None; 3]).then_some(next).or_else(|| self.run.pop().and(None))
+        Some(next)
     }
 
     pub(super) fn finish(&mut self, found: &mut Findings) {

@@ -121,17 +121,16 @@ impl Words {
             return self.finish_list(found);
         }
         self.seen.retain(|word| {
-            let (is_whole, word, label) =
-                (word.digits == 16 && word.is_prefixed && !word.beside, word.sighting, word.label);
-            let reason = match label {
+            let (sighting, is_whole) = (word.sighting, word.digits == 16 && word.is_prefixed && !word.beside);
+            let reason = match word.label {
                 Label::MarkWord | Label::Mark => return true,
                 Label::Lock | Label::Unknown if is_whole => return true,
                 Label::Lock | Label::Unknown => Reason::Unlabelled,
                 Label::Other => Reason::OtherLabel,
             };
-            let is_wide = word.extent == Extent::Word64 || word.word > u32::MAX.into();
-            if is_wide && likelihood::is_no_address(word.word) {
-                found.pass_over(word.place, reason);
+            let is_wide = sighting.extent == Extent::Word64 || sighting.word > u32::MAX.into();
+            if is_wide && likelihood::is_no_address(sighting.word) {
+                found.pass_over(sighting.place, reason);
             }
             false
         });
@@ -157,16 +156,12 @@ impl Words {
         for (index, word) in self.seen.iter().enumerate() {
             let Sighting { place, word: value, .. } = word.sighting;
             let next = self.seen.get(index + 1);
-            if (word.beside || word.below)
-                && word.digits == 8
-                && self.seen[..index].last().is_some_and(|it| it.digits == 16)
-            {
-                // The class row of JOL's VALUE column.
+            let follows_mark = self.seen[..index].last().is_some_and(|it| it.digits == 16);
+            let is_class_word = word.digits == 8 && follows_mark && (word.beside || word.below);
+            let is_first_half = word.digits == 8 && next.is_some_and(|next| next.digits == 8 && next.below);
+            if is_class_word {
                 found.pass_over(place, Reason::RestOfObject);
-            } else if word.digits == 8
-                && !found.expects_32_bits
-                && next.is_some_and(|next| next.digits == 8 && next.below)
-            {
+            } else if is_first_half && !found.expects_32_bits {
                 return found.refuse(LOOSE, place, Cause::Halves);
             } else if word.beside && !likelihood::is_unmistakable(value) {
                 found.refuse(LOOSE, place, Cause::MarkOrClass);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Table;
 use super::class::{likeliest, releases_like};
-use super::fit::{Fit, Fitter, Rebuilt, is_like, lay_out};
+use super::fit::{Fit, Fitter, Rebuilt, is_like, lay_out_chain};
 use super::guess::HIDDEN;
 use crate::layout::{ArrayLayout, ClassLayout, Content, Gap, Region};
 use crate::paste::candidates::{Candidates, VmSet};
@@ -162,8 +162,7 @@ impl Fitted<'_> {
             Rebuilt::Class(layout) => {
                 pairs.push(("the header's size".to_owned(), vm.header_size().into(), table.header_end));
                 let classes: Vec<&ClassLayout> = layout.ancestry().collect();
-                let layout =
-                    classes.iter().rfold(None, |above, class| Some(lay_out(class.shape().clone(), above, vm)))?;
+                let layout = lay_out_chain(classes.iter().rev().map(|class| class.shape()), vm)?;
                 let placed = layout.fields();
                 let moved = table.fields.iter().find_map(|row| {
                     let mut namesakes = placed.iter().filter(|field| field.shape.name == row.owner_and_name().1);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Table;
-use super::fit::{Fit, Fitter, Rebuilt, is_like, lay_out};
+use super::fit::{Fit, Fitter, Rebuilt, is_like, lay_out_chain};
 use super::guess::{Guess, HIDDEN};
 use crate::layout::ClassLayout;
 use crate::paste::problem::{Cause, Problem};
@@ -41,7 +41,7 @@ impl TableClass {
     /// The class's layout on any VM; `None` for an array.
     pub fn layout(&self, vm: &Vm) -> Option<Arc<ClassLayout>> {
         let Subject::Class(classes) = &self.subject else { return None };
-        classes.iter().rev().fold(None, |superclass, shape| Some(lay_out(shape.clone(), superclass, vm)))
+        lay_out_chain(classes.iter().rev(), vm)
     }
 
     /// A sentence on how [`Self::vm`] was chosen, where the table leaves the release open.

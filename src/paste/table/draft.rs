@@ -50,7 +50,7 @@ impl Owner {
     fn add_row(&mut self, row: &Field) {
         // The layout engine adds the injected fields itself, as each release has them.
         if !row.is_injected {
-            self.insert(row.offset, FieldShape::new(row.owner_and_name().1, binary_name(&row.type_name)));
+            self.insert(row.offset, FieldShape::new(row.owner_and_name().1, with_nesting(&row.type_name)));
         }
     }
 }
@@ -124,7 +124,7 @@ fn special_name(owner: &str, table: &Table) -> Option<&'static str> {
 }
 
 /// JOL writes a nested class as source does. By convention the first capital starts a class's name.
-pub(super) fn binary_name(canonical: &str) -> String {
+pub(super) fn with_nesting(canonical: &str) -> String {
     let is_package = |part: &&str| !part.starts_with(char::is_uppercase);
     let package: usize = canonical.split_inclusive('.').take_while(is_package).map(str::len).sum();
     format!("{}{}", &canonical[..package], canonical[package..].replace('.', "$"))

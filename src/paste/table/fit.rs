@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::draft::{Draft, Known, Owner, binary_name};
+use super::draft::{Draft, Known, Owner, with_nesting};
 use super::guess::{CONTENDED_PADDING, Guess, guesses};
 use super::{Elements, Table};
 use crate::layout::{ArrayLayout, ClassLayout};
@@ -133,7 +133,7 @@ fn has_sizes_of(vm: &Vm, table: &Table) -> bool {
 
 fn fit_array(table: &Table, elements: &Elements, mode: &Mode) -> Option<Fit> {
     let of_title = table.name.and_then(|name| type_name_of_descriptor(name.strip_prefix('[')?));
-    let element_type = of_title.unwrap_or_else(|| binary_name(&elements.type_name));
+    let element_type = of_title.unwrap_or_else(|| with_nesting(&elements.type_name));
     let layout = ArrayLayout::new(ValueKind::of_type(&element_type), &mode.completion.vm);
     let length = u32::try_from(elements.size / layout.element_size()).ok().filter(|&it| it <= layout.max_length())?;
     let is_exact = layout.elements_offset() == elements.offset
@@ -158,12 +158,17 @@ fn fit_class(table: &Table, draft: &Draft, mode: &Mode) -> Option<Fit> {
 
 /// Lays the draft out as it stands, whatever offsets that gives.
 fn force(draft: &Draft, mode: &Mode) -> Fit {
-    let below = |superclass, owner: &Owner| Some(lay_out(owner.shape.clone(), superclass, &mode.completion.vm));
-    let layout = draft.owners.iter().fold(None, below).expect("a draft has the table's own class");
+    let shapes = draft.owners.iter().map(|owner| &owner.shape);
+    let layout = lay_out_chain(shapes, &mode.completion.vm).expect("a draft has the table's own class");
     Fit { mode: mode.clone(), rebuilt: Rebuilt::Class(layout), guess: None, unordered: None, is_exact: false }
 }
 
-pub(super) fn lay_out(mut shape: ClassShape, superclass: Option<Arc<ClassLayout>>, vm: &Vm) -> Arc<ClassLayout> {
+/// The layout of the last of `shapes`, each of which extends the one before.
+pub(super) fn lay_out_chain<'a>(shapes: impl Iterator<Item = &'a ClassShape>, vm: &Vm) -> Option<Arc<ClassLayout>> {
+    shapes.fold(None, |superclass, shape| Some(lay_out(shape.clone(), superclass, vm)))
+}
+
+fn lay_out(mut shape: ClassShape, superclass: Option<Arc<ClassLayout>>, vm: &Vm) -> Arc<ClassLayout> {
     if let Some(superclass) = &superclass {
         shape.superclass = Some(superclass.shape().name.clone());
     }

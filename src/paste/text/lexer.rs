@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::gap::markup;
+use super::markup::markup;
 use super::token::{BINARY, DECIMAL, HEX, PREFIXED, WORD};
 use super::{Gap, Place, Token};
 

@@ -6,6 +6,7 @@
 mod cursor;
 mod gap;
 mod lexer;
+mod markup;
 mod shown;
 mod token;
 mod walk;

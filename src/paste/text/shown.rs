@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Gap;
-use super::gap::markup;
+use super::markup::markup;
 
 /// The words of `text`, which spaces and table bars separate. Markup is left out, and so is a word
 /// of punctuation alone, such as the comment mark of a wrapped line.

@@ -18,6 +18,18 @@ impl Place {
     pub fn number(self) -> Option<u32> {
         Some(self.line).filter(|&line| line > 0)
     }
+
+    /// Up to `most` bytes of `text` before this place.
+    pub fn before(self, text: &str, most: usize) -> &str {
+        let end = self.at as usize;
+        &text[text.ceil_char_boundary(end.saturating_sub(most))..end]
+    }
+
+    /// Up to `most` bytes of `text` from this place on.
+    pub fn onward(self, text: &str, most: usize) -> &str {
+        let rest = &text[self.at as usize..];
+        &rest[..rest.floor_char_boundary(most)]
+    }
 }
 
 // What all of a token's characters are.
