@@ -1,14 +1,13 @@
 //! Rules on what header words decode to, and on what fields encode to.
 
-use crate::input::Encoding;
-
 use super::file::CheckFile;
 use super::finding::{Mismatch, Obstacle, Verdict};
 use super::json::Number;
 use super::rules::{HeaderFields, HeaderRule};
+use crate::input::{self, Encoding};
 use crate::mark::{Header, LockState, MarkFormat, MarkWord};
+use crate::paste;
 use crate::vm::{Vm, VmSpec};
-use crate::{input, paste};
 
 pub(super) fn topic(rule: &HeaderRule) -> String {
     let word = || rule.word.map(|word| format!("{:#x}", word.0));
@@ -36,31 +35,29 @@ pub(super) fn evaluate(rule: &HeaderRule, vm: &Vm, file: &CheckFile, encoding: E
     let format = MarkFormat::of(vm);
     for (at, (subject, word)) in words.iter().enumerate() {
         for expected in rule.expect.iter().chain(each.and_then(|each| each.get(at))) {
-            match format.decode(*word) {
-                Ok(header) => verdict.mismatches.extend(differences(subject, expected, *word, &header)),
-                Err(why) => verdict.mismatches.push(Mismatch::new(
-                    subject,
-                    "word",
-                    "a possible one",
-                    format_args!("impossible, as {why}"),
-                )),
-            }
+            verdict.mismatches.extend(decoding_mismatches(subject, expected, *word, &format));
         }
         if let Some(fields) = &rule.fields {
-            let encoded =
-                header_of(fields).and_then(|header| format.encode(&header).map_err(|error| error.to_string()));
-            if encoded != Ok(*word) {
-                let actual = encoded.map_or_else(|why| why, |word| format!("{:#x}", word.0));
-                verdict.mismatches.push(Mismatch::new(
-                    subject,
-                    "encoding of the fields",
-                    format_args!("{:#x}", word.0),
-                    actual,
-                ));
-            }
+            verdict.mismatches.extend(encoding_mismatch(subject, fields, *word, &format));
         }
     }
     verdict
+}
+
+fn decoding_mismatches(subject: &str, expected: &HeaderFields, word: MarkWord, format: &MarkFormat) -> Vec<Mismatch> {
+    match format.decode(word) {
+        Ok(header) => differences(subject, expected, word, &header),
+        Err(why) => vec![Mismatch::new(subject, "word", "a possible one", format_args!("impossible, as {why}"))],
+    }
+}
+
+fn encoding_mismatch(subject: &str, fields: &HeaderFields, word: MarkWord, format: &MarkFormat) -> Option<Mismatch> {
+    let actual = match header_of(fields).and_then(|header| format.encode(&header).map_err(|error| error.to_string())) {
+        Ok(encoded) if encoded == word => return None,
+        Ok(encoded) => format!("{:#x}", encoded.0),
+        Err(why) => why,
+    };
+    Some(Mismatch::new(subject, "encoding of the fields", format_args!("{:#x}", word.0), actual))
 }
 
 /// The mark at the start of bytes in memory order. A class word may follow it.

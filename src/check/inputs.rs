@@ -22,7 +22,7 @@ impl Inputs {
         let (mut requests, mut has_wildcards) = (Vec::new(), false);
         for word in &file.rules.inputs {
             match parse(&file.folder, word)? {
-                Request::Path(path) if is_wildcard(word, &path) => {
+                Request::Path(path) if wildcards::is_pattern(word, &path) => {
                     let found = wildcards::expand(&file.folder, &with_slashes(word))
                         .map_err(|cause| file.error(file.lines.inputs, cause))?;
                     if found.is_empty() && maven_module.is_none() {
@@ -64,8 +64,4 @@ fn parse(folder: &Path, word: &Path) -> Result<Request, CheckError> {
         Request::Path(_) => Request::Path(folder.join(with_slashes(word))),
         other => other,
     })
-}
-
-fn is_wildcard(word: &Path, path: &Path) -> bool {
-    word.to_string_lossy().contains(['*', '?']) && !path.exists()
 }

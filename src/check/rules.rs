@@ -187,8 +187,8 @@ impl ClassRule {
 impl HeaderRule {
     pub(super) fn fault(&self) -> Option<&'static str> {
         let stated: Vec<_> = self.expect.iter().chain(self.expect_each.iter().flatten()).chain(&self.fields).collect();
-        if [self.bytes.is_some(), self.word.is_some(), self.paste.is_some()].iter().filter(|&&given| given).count() != 1
-        {
+        let sources = [self.bytes.is_some(), self.word.is_some(), self.paste.is_some()];
+        if sources.into_iter().filter(|&is_given| is_given).count() != 1 {
             Some("a header rule needs exactly one of \"bytes\", \"word\" and \"paste\"")
         } else if stated.is_empty() || stated.contains(&&HeaderFields::default()) {
             Some("a header rule needs \"expect\", \"expect_each\" or \"fields\", with at least one field")

@@ -3,6 +3,8 @@
 use std::cell::LazyCell;
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::baseline::{self, Baseline, Classes, Recorded, Scope};
 use super::file::CheckFile;
 use super::finding::{Finding, Heading, Obstacle, Report, Verdict};
@@ -60,8 +62,7 @@ pub fn run(file: &CheckFile, setting: &Setting) -> Result<Report, CheckError> {
 
     let Run { mut findings, notes, targets, surveys, .. } = run;
     findings.sort_by_key(|finding| finding.heading.line);
-    let mut seen = foldhash::HashSet::default();
-    let notes = [notes, targets.notes, surveys.notes].into_iter().flatten().filter(|note| seen.insert(note.clone()));
+    let notes = [notes, targets.notes, surveys.notes].into_iter().flatten().unique();
     Ok(Report { file: file.name.clone(), findings, notes: notes.collect() })
 }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::file::CheckFile;
 use super::finding::Obstacle;
@@ -169,8 +170,7 @@ impl<'a> Surveys<'a> {
 
 /// One obstacle for each thing that is unsettled about `objects`. Subclasses share their superclass's.
 pub(super) fn unsettled<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<Obstacle> {
-    let mut seen = HashSet::default();
-    objects.flat_map(Object::unsettled).filter(|caveat| seen.insert(caveat.clone())).map(Obstacle::unsettled).collect()
+    objects.flat_map(Object::unsettled).unique().map(Obstacle::unsettled).collect()
 }
 
 /// Says so if the VM would not load one of `objects`, which are all settled.

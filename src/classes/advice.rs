@@ -3,6 +3,7 @@
 use super::Catalog;
 use super::platform::Platform;
 use super::source::Compiled;
+use crate::shape::without_package;
 use crate::vm::Release;
 
 const CLASS_PATH: &str = "give its jar or folder with --class-path";
@@ -43,7 +44,7 @@ impl Catalog<'_> {
             None if is_in(&ENTERPRISE) => format!(
                 "it is in no JDK, and a build leaves such a provided dependency out of its archive; {CLASS_PATH}"
             ),
-            None => match self.core_class(name.rsplit('.').next().unwrap_or(name)).filter(|_| may_lack_import) {
+            None => match self.core_class(without_package(name)).filter(|_| may_lack_import) {
                 Some(core) => format!("{CLASS_PATH}, or import {core} if that is meant"),
                 None => CLASS_PATH.to_owned(),
             },

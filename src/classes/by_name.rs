@@ -4,7 +4,7 @@ use super::catalog::{Catalog, Located};
 use super::platform::is_core_class;
 use super::query::Query;
 use super::{Cause, Place, ShapeError};
-use crate::shape::ClassKind;
+use crate::shape::{ClassKind, without_package};
 use crate::suggest;
 
 /// `typed` may leave out the package, and may have `.` for `$`. Where that leaves a choice, `notes` says so.
@@ -73,7 +73,7 @@ fn unqualified(catalog: &Catalog, typed: &str, notes: &mut Vec<String>) -> Resul
 }
 
 fn similar(catalog: &Catalog, typed: &str) -> Option<String> {
-    let simple_name = typed.rsplit('.').next().unwrap_or(typed);
+    let simple_name = without_package(typed);
     let is_close = |name: &[u8]| str::from_utf8(name).is_ok_and(|name| suggest::slips(simple_name, name).is_some());
     let (own, jdk) =
         (catalog.own_names(Query::Where(&is_close)), catalog.platform.names(Query::Where(&is_close)).ok()?);

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::options::{TextOptions, VmOptions};
 use super::{Console, Outcome, local};
@@ -118,8 +119,8 @@ impl ClassOptions {
         surveys: &[Survey],
         console: &Console,
     ) -> Result<Vec<String>> {
-        distinct(catalogs.iter().flat_map(|catalog| catalog.notes.clone())).iter().for_each(|note| console.note(note));
-        let mut errors = distinct(surveys.iter().flat_map(Survey::errors));
+        catalogs.iter().flat_map(|catalog| &catalog.notes).unique().for_each(|note| console.note(note));
+        let mut errors = surveys.iter().flat_map(Survey::errors).unique().collect_vec();
         let names = || surveys.iter().flat_map(Survey::names);
         let unmatched = self.patterns.iter().filter(|pattern| !names().any(|name| pattern.matches(name)));
         errors.extend(unmatched.map(|pattern| {
@@ -127,7 +128,7 @@ impl ClassOptions {
         }));
 
         let empty_inputs =
-            distinct(catalogs.iter().flat_map(|catalog| catalog.empty_inputs.iter().map(ToString::to_string)));
+            catalogs.iter().flat_map(|catalog| &catalog.empty_inputs).map(ToString::to_string).unique().collect_vec();
         if surveys.iter().any(|survey| !survey.objects.is_empty()) {
             empty_inputs.iter().for_each(|input| console.note(input));
             errors.iter().for_each(|error| console.error(error));
@@ -172,11 +173,6 @@ fn generic_type<'a>(word: &'a Path, request: &Request) -> Option<&'a str> {
 
 pub(super) fn split_class_path(options: &[OsString]) -> Vec<PathBuf> {
     options.iter().flat_map(std::env::split_paths).filter(|entry| !entry.as_os_str().is_empty()).collect()
-}
-
-pub(super) fn distinct(messages: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = foldhash::HashSet::default();
-    messages.filter(|message| seen.insert(message.clone())).collect()
 }
 
 /// Leaves results for the process's exit to free: one by one, that takes a tenth of the run.

@@ -62,16 +62,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let mut survey = sites::survey(&wildcards::expand_inputs(&args.inputs), &args.class, args.jdk);
-    if survey.chosen == 0 {
-        let fatal = survey.problems.pop_if(|_| survey.readable == 0);
-        survey.problems.iter().for_each(|problem| console.error(problem));
+    let mut found = sites::scan(&wildcards::expand_inputs(&args.inputs), &args.class, args.jdk);
+    if found.chosen == 0 {
+        let fatal = found.problems.pop_if(|_| found.readable == 0);
+        found.problems.iter().for_each(|problem| console.error(problem));
         match fatal {
             Some(problem) => bail!(problem),
-            None => bail!("--class matches none of the {}", counted(survey.readable, "class")),
+            None => bail!("--class matches none of the {}", counted(found.readable, "class")),
         }
     }
-    let classes = &mut survey.classes;
+    let classes = &mut found.classes;
     classes.sort_by(|a, b| a.name.cmp(&b.name));
     if args.sort == Sort::Sites {
         classes.sort_by_cached_key(|class| Reverse(class.sites().count()));
@@ -80,12 +80,12 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         classes: &classes[..args.top.filter(|&top| top > 0).unwrap_or(usize::MAX).min(classes.len())],
         totals: Totals::of(classes),
         classes_with_sites: classes.len() as u64,
-        classes_read: survey.chosen,
+        classes_read: found.chosen,
     };
     match args.format {
         Format::Table => console.show(|out| report::write_table(out, console.width, &listing))?,
         Format::Json => console.emit(|out| report::write_json(out, &listing))?,
     }
-    survey.problems.iter().for_each(|problem| console.error(problem));
-    Ok(if survey.problems.is_empty() { Outcome::Done } else { Outcome::Flawed })
+    found.problems.iter().for_each(|problem| console.error(problem));
+    Ok(if found.problems.is_empty() { Outcome::Done } else { Outcome::Flawed })
 }

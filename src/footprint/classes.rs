@@ -9,7 +9,7 @@ use super::error::Cause;
 use super::rules::{self, Rule};
 use crate::classes::{Catalog, Generics};
 use crate::layout::{ArrayLayout, ClassLayout, Hierarchy};
-use crate::shape::{ClassKind, FieldShape, ValueKind};
+use crate::shape::{ClassKind, FieldShape, ValueKind, without_package};
 use crate::survey::InCatalog;
 use crate::vm::Vm;
 
@@ -121,7 +121,7 @@ impl<'a> Classes<'a> {
     /// The name without its package, if typing that gives this class again.
     pub(super) fn short_name(&mut self, name: &str) -> String {
         let shorten = || {
-            let short = name.rsplit('.').next().unwrap_or(name);
+            let short = without_package(name);
             let meant = self.catalog.by_typed_name(short, &mut Vec::new()).ok().flatten();
             if meant.is_some_and(|meant| meant.shape.name == name) { short } else { name }.to_owned()
         };

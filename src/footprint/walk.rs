@@ -15,7 +15,7 @@ use super::tally::Tally;
 use super::types::{Array, Form, Instance, MAX_DEPTH, Place, Type};
 use super::unknown::{Doubt, Sites};
 use crate::layout::ClassLayout;
-use crate::shape::OBJECT;
+use crate::shape::{OBJECT, without_package};
 
 /// Five levels of page tables give 57 bits of address, and no 64-bit processor has more.
 const MOST_BYTES: u64 = 1 << 57;
@@ -112,7 +112,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     ) -> Result<()> {
         let Class::Laid(layout, kind) = self.classes.get(&instance.class) else { return Ok(()) };
         if let Some(usual) = rules::usual_class(&instance.class) {
-            let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_owned();
+            let simple = |name: &str| without_package(name).to_owned();
             self.premises.insert(Premise::StandsFor(simple(&instance.class), simple(usual)));
         }
         self.premises.extend((instance.class == OBJECT).then_some(Premise::PlainObject));

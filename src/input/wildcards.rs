@@ -2,6 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+/// Whether `word`, which would be the file `path`, stands for other paths.
+pub(crate) fn is_pattern(word: &Path, path: &Path) -> bool {
+    word.to_string_lossy().contains(['*', '?']) && !path.exists()
+}
+
 /// The paths under `folder` that `word` stands for.
 pub(crate) fn expand(folder: &Path, word: &Path) -> Result<Vec<PathBuf>, String> {
     let pattern = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy())).join(word);
@@ -15,8 +20,7 @@ pub(crate) fn expand(folder: &Path, word: &Path) -> Result<Vec<PathBuf>, String>
 /// The values of options are never expanded, as `--class Order*` is not about files.
 pub(crate) fn expand_inputs(words: &[PathBuf]) -> Vec<PathBuf> {
     let matches = |word: &PathBuf| {
-        let is_pattern = word.to_string_lossy().contains(['*', '?']) && !word.exists();
-        let found = is_pattern.then(|| expand(Path::new(""), word).ok()).flatten();
+        let found = is_pattern(word, word).then(|| expand(Path::new(""), word).ok()).flatten();
         found.filter(|found| !found.is_empty()).unwrap_or_else(|| vec![word.clone()])
     };
     words.iter().flat_map(matches).collect()

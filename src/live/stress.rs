@@ -187,6 +187,7 @@ impl Arena {
     }
 
     /// One operation on the first of `counters`. A second lock is a later one, so there is no deadlock.
+    /// Returns the number of increments.
     fn operate(&self, me: &Thread, dice: &mut Dice, calm: usize, counters: &[Counter]) -> u64 {
         let counter = &counters[0];
         let roll = dice.below(calm * 10_000);
@@ -217,10 +218,9 @@ impl Arena {
         *guard.borrow_mut() = before + 1;
         // Out of order, as only Rust can.
         drop(guard);
-        1 + second.map_or(0, |guard| {
-            *guard.borrow_mut() += 1;
-            1
-        })
+        let Some(second) = second else { return 1 };
+        *second.borrow_mut() += 1;
+        2
     }
 
     fn check_hash(&self, me: &Thread, counter: &Counter) {

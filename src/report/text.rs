@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use crate::shape::without_package;
+
 /// Shows control and direction-changing characters as escapes, so that input stays text.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
@@ -69,5 +71,5 @@ pub fn xml(text: &str) -> String {
 
 /// A class or type name without its package.
 pub fn short(name: &str) -> String {
-    printable(name.rsplit('.').next().unwrap_or(name)).into_owned()
+    printable(without_package(name)).into_owned()
 }

@@ -10,7 +10,7 @@ pub use class::{ArrayShape, ClassKind, ClassShape, Contention, FieldShape, Value
 pub(crate) use class::{
     EVENT_FIELDS, OBJECT, STRING, UNMODELLED_ANNOTATIONS, is_java_package, type_name_of_descriptor,
 };
-pub(crate) use names::binary_name;
+pub(crate) use names::{binary_name, without_package};
 pub use pattern::ClassPattern;
 
 #[cfg(feature = "classes")]

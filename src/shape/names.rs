@@ -1,4 +1,4 @@
-//! Class names as the VM keeps them, turned into Java's spelling.
+//! Class names: as the VM keeps them, as Java spells them, and without their package.
 
 use super::type_name_of_descriptor;
 
@@ -8,6 +8,11 @@ pub(crate) fn binary_name(internal: &str) -> String {
     let array = internal.starts_with('[').then(|| type_name_of_descriptor(internal)).flatten();
     let name = array.unwrap_or_else(|| internal.replace('/', "."));
     if name.contains('+') { name.replace("+0x", "/0x") } else { name }
+}
+
+/// What follows the last dot of `name`, or all of it.
+pub(crate) fn without_package(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(_, last)| last)
 }
 
 #[cfg(test)]

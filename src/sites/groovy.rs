@@ -25,10 +25,10 @@ impl DynamicCalls {
         let mut calls = Self::default();
         calls.read_bootstraps(class)?;
         for method in class.methods {
-            if class.pool.raw_text(method.name)?.starts_with(NAMING) {
-                RawCode::find(method.attributes, &class.pool)?
-                    .map(|code| calls.read_names(code, &class.pool))
-                    .transpose()?;
+            if class.pool.raw_text(method.name)?.starts_with(NAMING)
+                && let Some(code) = RawCode::find(method.attributes, &class.pool)?
+            {
+                calls.read_names(code, &class.pool)?;
             }
         }
         Ok(calls)

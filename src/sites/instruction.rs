@@ -109,10 +109,15 @@ fn operation(code: &mut Cursor, offset: u32) -> Result<Operation> {
         0xaa | 0xab => {
             code.take((3 - offset % 4) as usize)?;
             let mut targets = vec![far(code)?];
-            let first = i64::from(code.u32()? as i32);
-            let is_table = opcode == 0xaa;
-            for _ in 0..if is_table { i64::from(code.u32()? as i32) - first + 1 } else { first } {
-                code.take(if is_table { 0 } else { 4 })?;
+            // A tableswitch gives its lowest and highest key; a lookupswitch a count, and a key with each case.
+            let (cases, key_size) = if opcode == 0xaa {
+                let (low, high) = (code.u32()? as i32, code.u32()? as i32);
+                (i64::from(high) - i64::from(low) + 1, 0)
+            } else {
+                (i64::from(code.u32()? as i32), 4)
+            };
+            for _ in 0..cases {
+                code.take(key_size)?;
                 targets.push(far(code)?);
             }
             Jump { pops: 1, targets, falls_through: false }

@@ -14,4 +14,4 @@ mod tests;
 mod types;
 
 pub use model::{ClassSites, Exit, Kind, LockedKind, Place, Site, Totals};
-pub use scan::survey;
+pub use scan::scan;

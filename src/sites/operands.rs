@@ -219,8 +219,9 @@ impl<'a> Frame<'a> {
             }
             Operation::Store { variable, slots } => {
                 let value = self.pop(slots.into());
-                if self.assignments[&variable] == 1 { &mut self.constant } else { &mut self.recent }
-                    .insert(variable, value);
+                let is_assigned_once = self.assignments[&variable] == 1;
+                let values = if is_assigned_once { &mut self.constant } else { &mut self.recent };
+                values.insert(variable, value);
                 (0, None)
             }
             Operation::Duplicate { slots, under } => {

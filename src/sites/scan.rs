@@ -21,7 +21,7 @@ const BATCH: usize = 64;
 
 /// What some inputs hold.
 #[derive(Default)]
-pub struct Survey {
+pub struct Scan {
     /// The chosen classes that have a site.
     pub classes: Vec<ClassSites>,
     /// How many class files could be read.
@@ -32,43 +32,43 @@ pub struct Survey {
 }
 
 /// Reads the classes that `patterns` choose; of a multi-release jar, those that `release` would use.
-pub fn survey(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: Release) -> Survey {
-    let (mut survey, mut subtypes) = (Survey::default(), Subtypes::default());
+pub fn scan(inputs: &[impl AsRef<Path>], patterns: &[ClassPattern], release: Release) -> Scan {
+    let (mut found, mut subtypes) = (Scan::default(), Subtypes::default());
     for path in input::distinct_files(inputs.iter().map(AsRef::as_ref).collect()) {
         let container = match Container::open(path) {
             Ok(container) => container,
             Err(problem) => {
-                survey.problems.push(problem);
+                found.problems.push(problem);
                 continue;
             }
         };
         let entries = container.class_files(release);
         if entries.is_empty() && container.problems.is_empty() {
             let cause = "it has no class files; sites reads bytecode, so give the compiled classes or the jar";
-            survey.problems.push(ShapeError::new(input::name_of(path), cause));
+            found.problems.push(ShapeError::new(input::name_of(path), cause));
         }
         for result in parallel::map(&entries, BATCH, |entry, inflater| read_entry(entry, patterns, inflater)) {
             match result {
                 Ok(Read { name, supertypes, class }) => {
                     subtypes.add(&name, supertypes);
-                    survey.readable += 1;
-                    survey.chosen += u64::from(class.is_some());
-                    survey.classes.extend(class.filter(|class| !class.methods.is_empty()));
+                    found.readable += 1;
+                    found.chosen += u64::from(class.is_some());
+                    found.classes.extend(class.filter(|class| !class.methods.is_empty()));
                 }
-                Err(problem) => survey.problems.push(problem),
+                Err(problem) => found.problems.push(problem),
             }
         }
-        survey.problems.extend(container.problems);
+        found.problems.extend(container.problems);
     }
     let locks = subtypes.locks();
-    for class in &mut survey.classes {
+    for class in &mut found.classes {
         for method in &mut class.methods {
             method.sites.retain(|site| site.receiver.as_deref().is_none_or(|class| locks.contains(class)));
         }
         class.methods.retain(|method| !method.sites.is_empty());
     }
-    survey.classes.retain(|class| !class.methods.is_empty());
-    survey
+    found.classes.retain(|class| !class.methods.is_empty());
+    found
 }
 
 struct Read {

@@ -1,5 +1,6 @@
 //! The annotations that change a class's fields: `@Contended`, and some of Lombok's.
 
+use super::ADVICE;
 use super::unit::{Annotation, Class, Unit};
 use crate::shape::{Contention, UNMODELLED_ANNOTATIONS};
 use crate::vm::Release;
@@ -89,9 +90,7 @@ impl<'a> ContendedReader<'a> {
         let literal =
             group.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|text| !text.contains(['"', '\\']));
         if literal.is_none() {
-            self.caveat(format!(
-                "assuming that the @Contended group {group} differs from the others; its class file settles this"
-            ));
+            self.caveat(format!("assuming that the @Contended group {group} differs from the others; {ADVICE}"));
         }
         let group = Some(literal.unwrap_or(group)).filter(|group| !group.is_empty()).map(|group| self.intern(group));
         self.groups.extend(group);
@@ -100,9 +99,7 @@ impl<'a> ContendedReader<'a> {
 
     pub(super) fn into_caveats(mut self) -> Vec<String> {
         if self.release.contended_groups_follow_code() && self.groups.windows(2).any(|pair| pair[0] != pair[1]) {
-            self.caveat(
-                "assuming that its @Contended groups come in the order written; its class file settles this".to_owned(),
-            );
+            self.caveat(format!("assuming that its @Contended groups come in the order written; {ADVICE}"));
         }
         self.caveats
     }

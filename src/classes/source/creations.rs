@@ -1,5 +1,7 @@
 //! What loose statements create. In `Object lock = new Object();` that is what the reader asks about.
 
+use itertools::Itertools;
+
 use super::tokens::Tokens;
 use crate::classes::Request;
 
@@ -7,7 +9,6 @@ use crate::classes::Request;
 pub(super) fn of(tokens: &Tokens) -> Vec<Request> {
     /// A creation's type is far shorter.
     const MOST_TOKENS: usize = 64;
-    let mut seen = foldhash::HashSet::default();
     let is_whole_value = |at: usize| tokens.word(at) == "new" && (at == 0 || tokens.is_any(at - 1, b"=;{}"));
     let spelling = |keyword: usize| {
         let mut rest = (keyword + 1..tokens.len()).take(MOST_TOKENS);
@@ -20,10 +21,7 @@ pub(super) fn of(tokens: &Tokens) -> Vec<Request> {
         }
     };
     let spellings = (0..tokens.len()).filter(|&at| is_whole_value(at)).map(spelling);
-    spellings
-        .filter(|spelled| seen.insert(spelled.clone()))
-        .filter_map(|spelled| Request::of_type(&spelled)?.ok())
-        .collect()
+    spellings.unique().filter_map(|spelled| Request::of_type(&spelled)?.ok()).collect()
 }
 
 fn is_in_type_arguments(tokens: &Tokens, from: usize, at: usize) -> bool {

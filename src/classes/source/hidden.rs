@@ -1,16 +1,15 @@
 //! The fields that javac adds to inner and local classes: `val$x` for each captured variable, and
 //! `this$0` for the enclosing instance. Where source cannot settle them, the class says so.
 
+use super::ADVICE;
 use super::branches::Liveness;
 use super::members::{Certainty, Referent};
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{ClassIndex, Flavor, MissingCode, Target, Unit, Use, Variable};
 use crate::classes::ShapeError;
-use crate::shape::{FieldShape, OBJECT};
+use crate::shape::{FieldShape, OBJECT, without_package};
 use crate::vm::Release;
-
-pub(super) const ADVICE: &str = "its class file settles this";
 
 #[derive(Clone, Copy)]
 struct Capture<'a> {
@@ -71,7 +70,7 @@ impl<'a, 't> Analysis<'a, 't> {
                 }
             }
             Target::Enclosing(name) => {
-                let simple_name = name.rsplit('.').next().unwrap_or(name);
+                let simple_name = without_package(name);
                 if let Some(outer) =
                     unit.outwards(used.class).find(|&class| unit.classes[class].simple_name == simple_name)
                 {
@@ -97,7 +96,8 @@ impl<'a, 't> Analysis<'a, 't> {
         let is_abridged =
             |class: ClassIndex| unit.classes[class].is_makeshift || unit.classes[class].missing_code.is_some();
         let mut around = unit.outwards(used.class).skip(1);
-        let incomplete = around.find(|&class| is_abridged(class) || !self.types.ancestors(self.file.id(class)).1);
+        let incomplete =
+            around.find(|&class| is_abridged(class) || !self.types.ancestry(self.file.id(class)).is_complete);
         // It may also be a variable whose declaration was left out.
         self.needs[used.class].may_capture_more |= !is_method && unit.outwards(used.class).any(is_abridged);
         let generated = unit.classes[used.class].enclosing.filter(|_| is_method);
@@ -174,8 +174,8 @@ impl<'a, 't> Analysis<'a, 't> {
             Origin::Source(file, index) => (file, index),
             Origin::Compiled(compiled) => {
                 // Whether a compiled member class is inner is not in its outline.
-                let owner = compiled.0.rsplit_once('$').and_then(|(owner, _)| self.types.find(owner));
-                return self.reach_subtype(used, owner.filter(|_| !compiled.1.is_interface), Certainty::Maybe);
+                let owner = compiled.name.rsplit_once('$').and_then(|(owner, _)| self.types.find(owner));
+                return self.reach_subtype(used, owner.filter(|_| !compiled.outline.is_interface), Certainty::Maybe);
             }
         };
         let class = &file.unit.classes[index];
@@ -201,7 +201,7 @@ impl<'a, 't> Analysis<'a, 't> {
         let Some(owner) = owner else { return };
         let is_super_call = used.site.in_prologue;
         let mut around = self.file.unit.outwards(used.class).skip(is_super_call.into());
-        if let Some(outer) = around.find(|&class| self.types.ancestors(self.file.id(class)).0.contains(&owner)) {
+        if let Some(outer) = around.find(|&class| self.types.ancestry(self.file.id(class)).classes.contains(&owner)) {
             self.reach(used, outer, certainty);
         }
     }
@@ -215,12 +215,6 @@ impl<'a, 't> Analysis<'a, 't> {
         caveats: &mut Vec<String>,
     ) -> Result<(), ShapeError> {
         let needs = std::mem::take(&mut self.needs[class]);
-        let mut add = |mut name: String, type_name: String| {
-            while fields.iter().any(|field| field.name == name) {
-                name.push('$');
-            }
-            fields.push(FieldShape::new(name, type_name));
-        };
         let unit = self.file.unit;
         let declared = &unit.classes[class];
         let site = declared.site.unwrap_or_default();
@@ -231,27 +225,11 @@ impl<'a, 't> Analysis<'a, 't> {
             && !self.release.javac_lowers_before_lambdas()
             && let Some(outer) = inner_parent.and_then(|parent| unit.classes[parent].enclosing)
         {
-            add(format!("val${}", outer_field_name(unit, outer)), unit.classes[outer].name.clone());
+            add_hidden(fields, format!("val${}", outer_field_name(unit, outer)), unit.classes[outer].name.clone());
             irregular |= site.in_lambda || declared.flavor != Flavor::Anonymous;
         }
-        for Capture { variable, certainty, .. } in needs.captures {
-            let name = &variable.name;
-            if certainty == Certainty::Maybe {
-                caveats
-                    .push(format!("assuming that it captures {name}, which the source given does not prove; {ADVICE}"));
-            }
-            if variable.declared.is_none() {
-                caveats.push(format!(
-                    "assuming that the captured {name}, whose type is inferred, is a reference; {ADVICE}"
-                ));
-            }
-            add(
-                format!("val${name}"),
-                variable
-                    .declared
-                    .as_ref()
-                    .map_or(OBJECT.to_owned(), |declared| self.types.type_name(self.file, declared)),
-            );
+        for capture in needs.captures {
+            self.add_capture(capture, fields, caveats);
         }
         if irregular {
             caveats.push(format!(
@@ -275,18 +253,48 @@ impl<'a, 't> Analysis<'a, 't> {
             }
             _ => caveats.push(format!("assuming that it uses {name}, which javac otherwise leaves out; {ADVICE}")),
         }
-        add(name, unit.classes[outer].name.clone());
+        add_hidden(fields, name, unit.classes[outer].name.clone());
         Ok(())
+    }
+
+    fn add_capture(&mut self, capture: Capture, fields: &mut Vec<FieldShape>, caveats: &mut Vec<String>) {
+        let name = &capture.variable.name;
+        if capture.certainty == Certainty::Maybe {
+            caveats.push(format!("assuming that it captures {name}, which the source given does not prove; {ADVICE}"));
+        }
+        let type_name = match &capture.variable.declared {
+            Some(declared) => self.types.type_name(self.file, declared),
+            None => {
+                caveats.push(format!(
+                    "assuming that the captured {name}, whose type is inferred, is a reference; {ADVICE}"
+                ));
+                OBJECT.to_owned()
+            }
+        };
+        add_hidden(fields, format!("val${name}"), type_name);
     }
 
     fn keeps_outer(&mut self, class: ClassIndex, is_used: Certainty) -> Certainty {
         if !self.release.javac_drops_unused_outer_this() {
             return Certainty::Yes;
         }
-        let (ancestors, complete) = self.types.ancestors(self.file.id(class));
-        let is_serializable = ancestors.into_iter().any(|ancestor| self.types.name(ancestor) == "java.io.Serializable");
-        is_used.max(if is_serializable || complete { Certainty::of(is_serializable) } else { Certainty::Maybe })
+        let ancestry = self.types.ancestry(self.file.id(class));
+        if ancestry.classes.into_iter().any(|ancestor| self.types.name(ancestor) == "java.io.Serializable") {
+            Certainty::Yes
+        } else if ancestry.is_complete {
+            is_used
+        } else {
+            is_used.max(Certainty::Maybe)
+        }
     }
+}
+
+/// javac adds `$` to a hidden field's name until no other field has it.
+fn add_hidden(fields: &mut Vec<FieldShape>, mut name: String, type_name: String) {
+    while fields.iter().any(|field| field.name == name) {
+        name.push('$');
+    }
+    fields.push(FieldShape::new(name, type_name));
 }
 
 /// `this$N`, where N counts the inner classes from `outer` outwards.

@@ -3,7 +3,7 @@
 use super::expression::{Expression, Folded};
 use super::names::Resolved;
 use super::types::{File, Origin, TypeId, Types};
-use super::unit::{Bound, ClassIndex, Extent, Initializer, Scope, TypeRef, Variable};
+use super::unit::{Bound, ClassIndex, Extent, Import, Initializer, Scope, TypeRef, Variable};
 use crate::classes::outline::{Access, Storage};
 
 /// How many names may be followed to learn whether one variable is a constant.
@@ -47,6 +47,11 @@ pub(super) struct Found<'a> {
     value: Value<'a>,
 }
 
+struct NotFound {
+    /// From a supertype that is missing.
+    may_be_inherited: bool,
+}
+
 #[derive(Clone, Copy)]
 enum Value<'a> {
     Compiled { is_constant: bool },
@@ -82,9 +87,9 @@ impl<'a> Types<'a> {
                 },
                 Bound::Body(class) => match self.member(file.id(*class), name, is_method) {
                     Ok(found) => Referent::Member(*class, found),
-                    Err(is_absent) => {
+                    Err(NotFound { may_be_inherited }) => {
                         in_own_class = false;
-                        if !is_absent && pattern.is_none() {
+                        if may_be_inherited && pattern.is_none() {
                             certainty = Certainty::Maybe;
                         }
                         continue;
@@ -98,10 +103,10 @@ impl<'a> Types<'a> {
         pattern.map(|pattern| (pattern, certainty))
     }
 
-    /// A member that `class` declares or inherits; else whether it surely has none.
-    fn member(&mut self, class: TypeId, name: &str, is_method: bool) -> Result<Found<'a>, bool> {
-        let (ancestors, complete) = self.ancestors(class);
-        let mut candidates = ancestors.into_iter().flat_map(|owner| {
+    /// A member that `class` declares or inherits.
+    fn member(&mut self, class: TypeId, name: &str, is_method: bool) -> Result<Found<'a>, NotFound> {
+        let ancestry = self.ancestry(class);
+        let mut candidates = ancestry.classes.into_iter().flat_map(|owner| {
             // An interface's static methods are not inherited.
             let keeps_statics = !is_method || owner == class || !self.is_interface(owner);
             let declared = self.declared_members(owner, name, is_method).into_iter();
@@ -110,7 +115,7 @@ impl<'a> Types<'a> {
                 types.passes_on(owner, *access, class) && (keeps_statics || found.is_instance == Certainty::Yes)
             })
         });
-        let (_, mut first) = candidates.next().ok_or(complete)?;
+        let (_, mut first) = candidates.next().ok_or(NotFound { may_be_inherited: !ancestry.is_complete })?;
         if is_method && candidates.any(|(_, other)| other.is_instance != first.is_instance) {
             first.is_instance = Certainty::Maybe;
         }
@@ -121,7 +126,7 @@ impl<'a> Types<'a> {
         let found = |is_static: bool, value| Found { is_instance: Certainty::of(!is_static), value };
         match self.origin(owner) {
             Origin::Compiled(compiled) => {
-                let members = if is_method { &compiled.1.methods } else { &compiled.1.fields };
+                let members = if is_method { &compiled.outline.methods } else { &compiled.outline.fields };
                 let value = |storage| {
                     found(storage != Storage::Instance, Value::Compiled { is_constant: storage == Storage::Constant })
                 };
@@ -211,15 +216,14 @@ impl<'a> Types<'a> {
         name: &str,
         is_method: bool,
     ) -> Option<Option<Found<'a>>> {
-        file.unit.imports.iter().filter(|import| import.is_static && (import.on_demand || import.names(name))).find_map(
-            |import| {
-                let owner = if import.on_demand { &import.path } else { import.path.rsplit_once('.')?.0 };
-                match self.qualified_name(owner) {
-                    Resolved::Known(owner) => self.member(owner, name, is_method).ok().map(Some),
-                    Resolved::Missing(_) => (!import.on_demand).then_some(None),
-                }
-            },
-        )
+        let may_supply = |import: &&Import| import.is_static && (import.on_demand || import.names(name));
+        file.unit.imports.iter().filter(may_supply).find_map(|import| {
+            let owner = if import.on_demand { &import.path } else { import.path.rsplit_once('.')?.0 };
+            match self.qualified_name(owner) {
+                Resolved::Known(owner) => self.member(owner, name, is_method).ok().map(Some),
+                Resolved::Missing(_) => (!import.on_demand).then_some(None),
+            }
+        })
     }
 }
 

@@ -46,6 +46,9 @@ pub(super) use types::{Compiled, Types};
 /// The name of source that has no file.
 pub(crate) const SNIPPET: &str = "Snippet";
 
+/// Ends a caveat about what source leaves open.
+const ADVICE: &str = "its class file settles this";
+
 /// Far above any source file that a person or a generator writes.
 const MAX_SOURCE_SIZE: SizeLimit = SizeLimit { kind: "source or other text", bytes: 32 << 20 };
 

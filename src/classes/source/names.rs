@@ -3,7 +3,7 @@
 use super::types::{File, Origin, TypeId, Types};
 use super::unit::{Bound, Scope, TypeRef, Unit};
 use crate::classes::outline::Access;
-use crate::shape::{OBJECT, ValueKind};
+use crate::shape::{OBJECT, ValueKind, without_package};
 
 /// Type variables may be bounded by each other; only broken code goes this far.
 const MAX_BOUND_CHAIN: usize = 64;
@@ -114,7 +114,7 @@ impl<'a> Types<'a> {
         if let Some((outer, rest)) = splits().find_map(|(outer, rest)| Some((self.find(outer)?, rest))) {
             return self.select(Resolved::Known(outer), rest);
         }
-        let ends_in_class = |(outer, _): &(&str, &str)| outer.rsplit('.').next().is_some_and(starts_upper_case);
+        let ends_in_class = |(outer, _): &(&str, &str)| starts_upper_case(without_package(outer));
         let (outer, rest) = splits().find(ends_in_class).unwrap_or((path, ""));
         self.select(Resolved::Missing(outer.to_owned()), rest)
     }
@@ -131,7 +131,7 @@ impl<'a> Types<'a> {
         // Its own members come first, and finding them must not depend on its supertypes.
         self.declared_member_type(class, name).or_else(|| {
             // A member that is not inherited still hides those of its name further up.
-            let mut ancestors = self.ancestors(class).0.into_iter().skip(1);
+            let mut ancestors = self.ancestry(class).classes.into_iter().skip(1);
             let (owner, member) = ancestors.find_map(|owner| Some((owner, self.declared_member_type(owner, name)?)))?;
             self.passes_on(owner, self.access(member), class).then_some(member)
         })
@@ -153,7 +153,7 @@ impl<'a> Types<'a> {
             Origin::Source(file, class) => {
                 file.unit.classes[class].member_types.get(name).map(|&member| file.id(member))
             }
-            Origin::Compiled(compiled) => self.find(&format!("{}${name}", compiled.0)),
+            Origin::Compiled(compiled) => self.find(&format!("{}${name}", compiled.name)),
         }
     }
 }

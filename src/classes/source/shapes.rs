@@ -1,12 +1,12 @@
 //! A file's classes in the terms of the class model.
 
+use super::ADVICE;
 use super::annotations::{ContendedReader, lombok_caveat, unmodelled_annotation};
 use super::hidden::Analysis;
 use super::types::{File, Types};
 use super::unit::{ClassIndex, Flavor};
 use crate::classes::ShapeError;
-use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
-use crate::shape::{EVENT_FIELDS, is_java_package};
+use crate::shape::{ClassKind, ClassShape, EVENT_FIELDS, FieldShape, ValueKind, is_java_package};
 use crate::vm::{Edition, Release};
 
 /// The classes of the `file`th unit of `types`, as the javac of `edition` would compile them.
@@ -84,9 +84,7 @@ fn declared_shape<'a>(
         file.unit.outwards(index).any(|around| file.unit.classes[around].site.is_some_and(|site| site.in_lambda));
     let references = shape.fields.iter().filter(|field| field.kind == ValueKind::Reference).count();
     if in_lambda && references > 1 && release.javac_reorders_fields_in_lambdas() {
-        shape.caveats.push(format!(
-            "javac {release} may reorder its references, as it is in a lambda; its class file settles this"
-        ));
+        shape.caveats.push(format!("javac {release} may reorder its references, as it is in a lambda; {ADVICE}"));
     }
     shape.caveats.extend(lombok_caveat(file.unit, class));
     shape

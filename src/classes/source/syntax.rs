@@ -92,10 +92,12 @@ impl Modifiers<'_> {
     }
 
     pub(super) fn access(&self, in_interface: bool) -> Access {
-        match () {
-            () if self.has("private") => Access::Private,
-            () if in_interface || self.has("public") || self.has("protected") => Access::Open,
-            () => Access::Package,
+        if self.has("private") {
+            Access::Private
+        } else if in_interface || self.has("public") || self.has("protected") {
+            Access::Open
+        } else {
+            Access::Package
         }
     }
 }

@@ -45,7 +45,20 @@ impl File<'_> {
 #[derive(Clone)]
 pub(super) enum Origin<'a> {
     Source(File<'a>, ClassIndex),
-    Compiled(Rc<(String, Outline)>),
+    Compiled(Rc<CompiledClass>),
+}
+
+pub(super) struct CompiledClass {
+    pub(super) name: String,
+    pub(super) outline: Outline,
+}
+
+/// A class and its supertypes.
+pub(super) struct Ancestry {
+    /// Nearest first.
+    pub(super) classes: Vec<TypeId>,
+    /// Whether none of them is missing.
+    pub(super) is_complete: bool,
 }
 
 pub(in crate::classes) struct Types<'a> {
@@ -102,10 +115,9 @@ impl<'a> Types<'a> {
         if let Some(&known) = self.ids.get(binary_name) {
             return known;
         }
-        let id = self
-            .compiled
-            .outline(binary_name)
-            .map(|outline| self.add(Origin::Compiled(Rc::new((binary_name.to_owned(), outline)))));
+        let id = self.compiled.outline(binary_name).map(|outline| {
+            self.add(Origin::Compiled(Rc::new(CompiledClass { name: binary_name.to_owned(), outline })))
+        });
         self.ids.insert(binary_name.to_owned(), id);
         id
     }
@@ -128,28 +140,28 @@ impl<'a> Types<'a> {
     pub(super) fn name(&self, id: TypeId) -> &str {
         match &self.origins[id] {
             Origin::Source(file, class) => &file.unit.classes[*class].name,
-            Origin::Compiled(compiled) => &compiled.0,
+            Origin::Compiled(compiled) => &compiled.name,
         }
     }
 
     pub(super) fn is_interface(&self, id: TypeId) -> bool {
         match &self.origins[id] {
             Origin::Source(file, class) => file.unit.classes[*class].flavor == Flavor::Interface,
-            Origin::Compiled(compiled) => compiled.1.is_interface,
+            Origin::Compiled(compiled) => compiled.outline.is_interface,
         }
     }
 
     pub(super) fn is_concrete_value(&self, id: TypeId) -> bool {
         match &self.origins[id] {
             Origin::Source(file, class) => file.unit.classes[*class].is_value && !file.unit.classes[*class].is_abstract,
-            Origin::Compiled(compiled) => self.compiled.is_concrete_value(&compiled.0),
+            Origin::Compiled(compiled) => self.compiled.is_concrete_value(&compiled.name),
         }
     }
 
     pub(super) fn access(&self, id: TypeId) -> Access {
         match &self.origins[id] {
             Origin::Source(file, class) => file.unit.classes[*class].access,
-            Origin::Compiled(compiled) => compiled.1.access,
+            Origin::Compiled(compiled) => compiled.outline.access,
         }
     }
 
@@ -171,7 +183,7 @@ impl<'a> Types<'a> {
         self.supertypes[id] = Some(Rc::new([]));
         self.depth += 1;
         let resolved: Rc<[Resolved]> = match self.origin(id) {
-            Origin::Compiled(compiled) => compiled.1.supertypes.iter().map(|name| self.named(name)).collect(),
+            Origin::Compiled(compiled) => compiled.outline.supertypes.iter().map(|name| self.named(name)).collect(),
             Origin::Source(file, class) => self.declared_supertypes(file, &file.unit.classes[class]).into(),
         };
         self.depth -= 1;
@@ -182,7 +194,9 @@ impl<'a> Types<'a> {
     fn declared_supertypes(&mut self, file: File<'a>, class: &Class) -> Vec<Resolved> {
         let mut supertypes =
             Vec::from_iter(class.superclass.iter().chain(&class.interfaces).map(|named| self.resolve(file, named)));
-        if let (true, Some(named)) = (class.has_explicit_outer, &class.superclass) {
+        if class.has_explicit_outer
+            && let Some(named) = &class.superclass
+        {
             // The name is a member of an expression's type, so what is in scope says nothing.
             supertypes[0] =
                 self.sole_inner_class(&named.name).map_or(Resolved::Missing(named.name.clone()), Resolved::Known);
@@ -198,23 +212,23 @@ impl<'a> Types<'a> {
         supertypes
     }
 
-    /// A class and all of its supertypes, nearest first, and whether that is all of them.
-    pub(super) fn ancestors(&mut self, id: TypeId) -> (Vec<TypeId>, bool) {
+    pub(super) fn ancestry(&mut self, id: TypeId) -> Ancestry {
         self.searches += 1;
         let search = self.searches;
-        let (mut found, mut pending, mut complete) = (Vec::new(), vec![id], true);
+        let mut ancestry = Ancestry { classes: Vec::new(), is_complete: true };
+        let mut pending = vec![id];
         while let Some(next) = pending.pop() {
             if std::mem::replace(&mut self.visits[next], search) == search {
                 continue;
             }
-            found.push(next);
+            ancestry.classes.push(next);
             for supertype in self.supertypes(next).iter().rev() {
                 match supertype {
                     Resolved::Known(supertype) => pending.push(*supertype),
-                    Resolved::Missing(_) => complete = false,
+                    Resolved::Missing(_) => ancestry.is_complete = false,
                 }
             }
         }
-        (found, complete)
+        ancestry
     }
 }

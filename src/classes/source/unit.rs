@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::expression::Expression;
 use crate::classes::ShapeError;
 use crate::classes::outline::Access;
+use crate::shape::without_package;
 
 /// A class's place in [`Unit::classes`].
 pub(super) type ClassIndex = usize;
@@ -67,7 +68,7 @@ pub(super) struct Import {
 impl Import {
     /// Whether this imports exactly the name `simple`.
     pub(super) fn names(&self, simple: &str) -> bool {
-        !self.on_demand && self.path.rsplit('.').next() == Some(simple)
+        !self.on_demand && without_package(&self.path) == simple
     }
 }
 

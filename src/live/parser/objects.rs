@@ -25,7 +25,8 @@ impl Parser {
         let length = length.map(|length| number(length).ok_or_else(bad)).transpose()?;
         require_name(name, &[])?;
         require_name(class, &IN_CLASS_NAMES)?;
-        if if length.is_some() { self.arrays.contains_key(name) } else { self.singles.contains_key(name) } {
+        let exists = if length.is_some() { self.arrays.contains_key(name) } else { self.singles.contains_key(name) };
+        if exists {
             return Err(Problem::Duplicate(name.to_owned()));
         }
         let count = length.unwrap_or(1);

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::remedy;
 use crate::footprint::{Amount, Estimate};
@@ -41,7 +42,12 @@ fn by_class(out: &mut dyn Write, width: usize, on_each_vm: &[Estimate]) -> io::R
     let Some(first) = on_each_vm.first() else { return Ok(()) };
     writeln!(out, "\n{}", paint(printable(&first.expression), palette::TITLE))?;
     // A class may be on one VM alone, such as JDK 8's `char[]`.
-    let names = distinct(on_each_vm.iter().flat_map(|estimate| &estimate.classes).map(|class| class.name.as_str()));
+    let names = on_each_vm
+        .iter()
+        .flat_map(|estimate| &estimate.classes)
+        .map(|class| class.name.as_str())
+        .unique()
+        .collect_vec();
     let amounts =
         Vec::from_iter(on_each_vm.iter().map(|estimate| {
             HashMap::from_iter(estimate.classes.iter().map(|class| (class.name.as_str(), class.amount)))
@@ -127,7 +133,7 @@ pub fn unknowns(estimate: &Estimate) -> impl Iterator<Item = (String, String)> {
 }
 
 fn not_counted<'a>(out: &mut dyn Write, width: usize, estimates: impl Iterator<Item = &'a Estimate>) -> io::Result<()> {
-    let all = distinct(estimates.flat_map(unknowns));
+    let all = estimates.flat_map(unknowns).unique().collect_vec();
     if all.is_empty() {
         return Ok(());
     }
@@ -142,14 +148,9 @@ fn not_counted<'a>(out: &mut dyn Write, width: usize, estimates: impl Iterator<I
 }
 
 fn list<'a>(out: &mut dyn Write, width: usize, title: &str, lines: impl Iterator<Item = &'a String>) -> io::Result<()> {
-    let lines = distinct(lines);
+    let lines = lines.unique().collect_vec();
     if !lines.is_empty() {
         writeln!(out, "\n{}", paint(title, palette::TITLE))?;
     }
     lines.iter().try_for_each(|line| paragraph(out, width, "  ", &printable(line)))
-}
-
-fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::default();
-    items.filter(|item| seen.insert(item.clone())).collect()
 }

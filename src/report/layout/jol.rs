@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::layout::{Content, Gap, Region};
 use crate::report::text::printable;
-use crate::shape::ValueKind;
+use crate::shape::{ValueKind, without_package};
 use crate::survey::Object;
 use crate::vm::Vm;
 
@@ -61,7 +61,7 @@ fn columns(region: &Region, object: &Object, title: &str) -> [String; 3] {
         Content::Gap(Gap::ObjectAlignment) => plain("(object alignment gap)", ""),
         Content::Gap(_) | Content::NullMarker => plain(INNER_GAP, ""),
         Content::Elements => {
-            let owner = title.rsplit('.').next().unwrap_or(title);
+            let owner = without_package(title);
             [
                 array.map(|array| array.element_type.replace('$', ".")).unwrap_or_default(),
                 format!("{owner}.<elements>"),
