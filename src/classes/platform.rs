@@ -18,8 +18,7 @@ use super::outline::Outline;
 use super::query::Query;
 use super::{Jdk, ShapeError};
 use crate::parallel;
-use crate::shape::ClassShape;
-use crate::shape::{OBJECT, is_java_package};
+use crate::shape::{ClassShape, OBJECT, is_java_package};
 use crate::vm::{Edition, Release};
 
 /// How many class files a thread takes at a time.

@@ -1,6 +1,6 @@
 //! `oopscope compare`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::classes::{self, ClassOptions, Job};
 use super::options::{self, VmOptions};
@@ -96,10 +96,5 @@ fn columns(named: &[VmSpec], options: &VmSpec, job: &Job, console: &Console) -> 
         vms.extend(local.filter(|local| !vms.contains(local)));
         return Ok(vms);
     }
-    let resolve = |(spec, number): (&VmSpec, u32)| {
-        // The flags of an input's VM, or the local one's, say nothing about another release.
-        let base = if spec.release.is_some() { options } else { base };
-        options::resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))
-    };
-    named.iter().zip(1..).map(resolve).collect()
+    options::resolve_each(named, base, options, console)
 }

@@ -11,6 +11,8 @@ use owo_colors::Style;
 use crate::report::palette::{self, paint};
 use crate::report::text::{paragraph, printable};
 
+pub(super) const END_OF_TYPING: &str = "end with Ctrl-D (Ctrl-Z on Windows)";
+
 /// The width of reports that go to a file or a pipe, unless `COLUMNS` is set.
 const PIPE_WIDTH: usize = 80;
 const NARROWEST: usize = 40;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::console::END_OF_TYPING;
 use super::encode::number;
 use super::options::{self, TextOptions, VmOptions};
 use super::{Console, Outcome};
@@ -87,7 +88,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
         words => return decode_arguments(words, args, &spec, console),
     };
     if path == Path::new(input::STDIN) && io::stdin().is_terminal() {
-        console.note("reading standard input; paste, then end with Ctrl-D (Ctrl-Z on Windows)");
+        console.note(format_args!("reading standard input; paste, then {END_OF_TYPING}"));
     }
     let name = Some(input::name_of(path));
     if args.binary {

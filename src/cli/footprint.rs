@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use itertools::Itertools;
 
 use super::classes;
 use super::options::{self, TextOptions, VmOptions};
@@ -96,14 +97,6 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<Outcome> {
 
 /// The VM that the options name, then each other that a `--vm` makes of it.
 fn resolve_vms(base: &VmSpec, named: &VmSpec, others: &[VmSpec], console: &Console) -> Result<Vec<Vm>> {
-    let mut vms = vec![options::resolve(base, console)?];
-    for (spec, number) in others.iter().zip(1..) {
-        // The local JDK's flags say nothing about another release.
-        let base = if spec.release.is_some() { named } else { base };
-        let vm = options::resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))?;
-        if !vms.contains(&vm) {
-            vms.push(vm);
-        }
-    }
-    Ok(vms)
+    let first = options::resolve(base, console)?;
+    Ok(std::iter::once(first).chain(options::resolve_each(others, base, named, console)?).unique().collect())
 }

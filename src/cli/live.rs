@@ -125,14 +125,11 @@ fn run_stress(args: &Args, console: &Console) -> Result<Outcome> {
 
 /// The VM to run on, and whether it is the one that the scenario would have had.
 ///
-/// A release replaces all that stands below it (the command line, then the `vm` line, then the
-/// default), since one release's flags need not suit another. Flags alone are added to it.
+/// The command line stands over the `vm` line, and that over the default.
 fn choose_vm(args: &Args, line: Option<&(VmSpec, usize)>, source: &str, console: &Console) -> Result<(Vm, bool)> {
-    let above =
-        |upper: &VmSpec, lower: VmSpec| if upper.release.is_some() { upper.clone() } else { upper.over(&lower) };
-    let own = above(&line.map(|(spec, _)| spec.clone()).unwrap_or_default(), DEFAULT_VM.parse()?);
+    let own = line.map(|(spec, _)| spec.clone()).unwrap_or_default().alone_or_over(&DEFAULT_VM.parse()?);
     let named = args.vm.spec()?;
-    let vm = options::resolve(&above(&named, own.clone()), console);
+    let vm = options::resolve(&named.alone_or_over(&own), console);
     let vm = match line.filter(|_| named.release.is_none()) {
         Some((_, number)) => vm.with_context(|| format!("{source}, line {number}"))?,
         None => vm?,

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::input::Encoding;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::console::Console;
 use crate::classes::Jdk;
+use crate::input::Encoding;
 use crate::vm::{Bits, Release, Vm, VmSpec};
 
 #[derive(clap::Args)]
@@ -68,6 +68,16 @@ pub(super) fn resolve(spec: &VmSpec, console: &Console) -> Result<Vm> {
     let (vm, notes) = spec.resolve_with_notes()?;
     notes.iter().for_each(|note| console.note(note));
     Ok(vm)
+}
+
+/// Resolves each `--vm` over `base`, the VM of the inputs or the local one. The flags of that VM say
+/// nothing about another release, so a `--vm` that names one builds only on what the options have `named`.
+pub(super) fn resolve_each(specs: &[VmSpec], base: &VmSpec, named: &VmSpec, console: &Console) -> Result<Vec<Vm>> {
+    let resolve_one = |(spec, number): (&VmSpec, u32)| {
+        let base = if spec.release.is_some() { named } else { base };
+        resolve(&spec.over(base), console).with_context(|| format!("--vm number {number}"))
+    };
+    specs.iter().zip(1..).map(resolve_one).collect()
 }
 
 #[derive(clap::Args)]

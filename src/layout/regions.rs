@@ -22,6 +22,20 @@ pub enum Gap {
     AtomicSize,
 }
 
+impl Gap {
+    /// One word for scripts.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::FieldAlignment => "field_alignment",
+            Self::SuperclassAlignment => "superclass_alignment",
+            Self::Contended => "contended",
+            Self::ObjectAlignment => "object_alignment",
+            Self::NullMarker => "null_marker",
+            Self::AtomicSize => "atomic_size",
+        }
+    }
+}
+
 /// What a region holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content<'a> {

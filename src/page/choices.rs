@@ -56,7 +56,7 @@ impl Choice {
 
     /// What this names, over `shown` if it names no release.
     pub(super) fn spec_over(&self, shown: &VmSpec) -> Result<VmSpec, VmError> {
-        self.spec().map(|spec| if spec.release.is_some() { spec } else { spec.over(shown) })
+        self.spec().map(|spec| spec.alone_or_over(shown))
     }
 
     pub(super) fn arguments(&self) -> Vec<&str> {

@@ -155,7 +155,6 @@ fn in_full(object: &Object, vm: &Vm) -> Vec<Block> {
         Block::table(&["offset", "size"], &["type", "field"], parts::of(object).iter().map(row).collect()),
         Block::text(Tone::Quiet, &vm.describe_layout()),
     ];
-    let notes = object.caveats().into_iter().chain(parts::reasons_not_flat(object));
-    blocks.extend(notes.map(|note| Block::text(Tone::Note, &note)));
+    blocks.extend(parts::notes(object).iter().map(|note| Block::text(Tone::Note, note)));
     blocks
 }

@@ -1,3 +1,5 @@
+//! Why a JVM, or something in it, could not be read.
+
 use std::io;
 use std::time::Duration;
 

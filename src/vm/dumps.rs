@@ -1,5 +1,6 @@
 //! Release differences in heap dumps.
 
+use super::release::MAJOR_OF_RELEASE_0;
 use super::{Bits, Release, Vm, VmSpec};
 
 /// The classes whose static fields hold the version: from JDK 9, and on JDK 8.
@@ -66,7 +67,7 @@ pub(crate) static RELEASE_MARKERS: [ReleaseMarker; 6] = [
 impl Release {
     /// The release that introduced this major version of the class file format.
     pub(crate) fn of_class_file_version(major: u64) -> Option<Self> {
-        Self::new(major.checked_sub(44)?.try_into().ok()?)
+        Self::new(major.checked_sub(MAJOR_OF_RELEASE_0.into())?.try_into().ok()?)
     }
 
     /// Whether the dumper made up the static field of this name, to show an object that the VM

@@ -1,3 +1,5 @@
+//! What can be wrong with the name of a VM.
+
 use super::Release;
 
 /// Why a VM could not be named.

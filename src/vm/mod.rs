@@ -259,18 +259,21 @@ impl Vm {
 
     /// The settings that shape a mark word, in words: `JDK 8, 64-bit, biased and stack locking`.
     pub fn describe_locking(&self) -> String {
-        let locking = match (self.thin_locking, self.biasing) {
-            (ThinLocking::Stack, Some(_)) => "biased and stack locking",
-            (ThinLocking::Stack, None) => "stack locking",
-            (ThinLocking::Lightweight, _) => "lightweight locking",
-            (ThinLocking::Never, _) => "monitors only",
-        };
         let headers = match (self.compact_headers, self.monitor_table) {
             (true, _) => ", compact headers",
             (false, true) => ", monitor table",
             (false, false) => "",
         };
-        format!("JDK {}, {}-bit, {locking}{headers}", self.release, self.bits.count())
+        format!("JDK {}, {}-bit, {}{headers}", self.release, self.bits.count(), self.kind_of_locking())
+    }
+
+    pub(crate) fn kind_of_locking(&self) -> &'static str {
+        match (self.thin_locking, self.biasing) {
+            (ThinLocking::Stack, Some(_)) => "biased and stack locking",
+            (ThinLocking::Stack, None) => "stack locking",
+            (ThinLocking::Lightweight, _) => "lightweight locking",
+            (ThinLocking::Never, _) => "monitors only",
+        }
     }
 }
 

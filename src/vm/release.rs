@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use super::{ThinLocking, VmError};
 
+/// The major version of class files grows by one with each release.
+pub(super) const MAJOR_OF_RELEASE_0: u16 = 44;
+
 /// A JDK feature release, 8 or later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Release(u8);
@@ -71,7 +74,6 @@ impl Edition {
 
     /// What a class file of this version was compiled for. `None` is a release before 8.
     pub(crate) fn of_class_file(major: u16, minor: u16) -> Option<Self> {
-        const MAJOR_OF_RELEASE_0: u16 = 44;
         let release = Release::new(u8::try_from(major.saturating_sub(MAJOR_OF_RELEASE_0)).unwrap_or(u8::MAX))?;
         Some(Self { release, preview: minor == u16::MAX })
     }

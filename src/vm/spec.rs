@@ -79,6 +79,11 @@ impl VmSpec {
         self.flags.iter().any(|flag| flag.name() == name)
     }
 
+    /// Like [`Self::over`], but a spec that names a release stands alone: one release's flags need not suit another.
+    pub(crate) fn alone_or_over(&self, base: &Self) -> Self {
+        if self.release.is_some() { self.clone() } else { self.over(base) }
+    }
+
     /// This spec, with `base` supplying whatever it leaves out.
     pub fn over(&self, base: &Self) -> Self {
         Self {

@@ -3,8 +3,9 @@
 use super::annotations::{self, ContendedSearch};
 use super::{ACC_STATIC, ClassFile, ClassFileError, Members, Result};
 use crate::classes::outline::{Access, Member, Outline, Storage};
-use crate::shape::{ClassKind, ClassShape, FieldShape, ValueKind};
-use crate::shape::{EVENT_FIELDS, OBJECT, is_java_package, type_name_of_descriptor};
+use crate::shape::{
+    ClassKind, ClassShape, EVENT_FIELDS, FieldShape, OBJECT, ValueKind, is_java_package, type_name_of_descriptor,
+};
 use crate::vm::{Edition, Release};
 
 const ACC_PUBLIC: u16 = 0x0001;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::source::Source;
 use super::{Args, Format, choose_vm};
-use crate::cli::Console;
+use crate::cli::console::{Console, END_OF_TYPING};
 use crate::live::{Act, Entry, Folder, Parser, Runner, ScenarioError, Step, jit};
 use crate::report::live::{JolReport, JsonReport, Opening, ScenarioReport, TableOptions, TableReport};
 use crate::vm::Vm;
@@ -33,7 +33,9 @@ impl<'a> Play<'a> {
             self.source.read_to_end()?;
         }
         if self.source.is_typed {
-            self.console.note("type a step on each line, such as 'new a A' and then 't1 lock a'; end with Ctrl-D");
+            self.console.note(format_args!(
+                "type a step on each line, such as 'new a A' and then 't1 lock a'; {END_OF_TYPING}"
+            ));
         }
         // The VM is settled by the first step, since a `vm` line can only come before it.
         let is_remark = |step: &Step| matches!(step.act, Act::Remark(_));

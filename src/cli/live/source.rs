@@ -3,13 +3,12 @@
 use std::io::{self, BufRead, IsTerminal};
 use std::path::Path;
 
-use crate::input::Encoding;
-use crate::suggest;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Decoder;
 
-use crate::input;
+use crate::input::{self, Encoding};
 use crate::live::{MAX_TEXT, builtin};
+use crate::suggest;
 
 pub(super) struct Source {
     /// For messages.

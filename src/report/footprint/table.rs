@@ -58,8 +58,10 @@ fn by_class(out: &mut dyn Write, width: usize, on_each_vm: &[Estimate]) -> io::R
         let heads = heads(on_each_vm.len(), with_split);
         (width.saturating_sub(width_of(&heads, &rows) + 2), heads, rows)
     };
-    let whole = figures(true);
-    let (room, heads, rows) = if whole.0 >= NAME_ROOM || on_each_vm.len() == 1 { whole } else { figures(false) };
+    let (room, heads, rows) = match figures(true) {
+        (room, ..) if room < NAME_ROOM && on_each_vm.len() > 1 => figures(false),
+        with_split => with_split,
+    };
 
     let columns = Vec::from_iter(heads.iter().map(|head| Column::Number(head)).chain([Column::Word("class")]));
     let mut table = Table::new(&columns);

@@ -62,10 +62,7 @@ pub fn gap_cause(cause: &GapCause, vm: &Vm) -> String {
 /// The cause in JSON.
 pub(super) fn cause_name(cause: &GapCause) -> &'static str {
     match cause {
-        GapCause::Unused(Gap::ObjectAlignment) => "object_alignment",
-        GapCause::Unused(Gap::SuperclassAlignment) => "superclass_alignment",
-        GapCause::Unused(Gap::Contended) => "contended",
-        GapCause::Unused(_) => "field_alignment",
+        GapCause::Unused(gap) => gap.key(),
         GapCause::Injected(_) => "injected_field",
         GapCause::Hidden => "hidden_field",
     }

@@ -35,8 +35,7 @@ pub fn write(
         table(object, vm, line).write(out, width)?;
         writeln!(out)?;
         byte_map::write(out, width, object)?;
-        let mut notes = object.caveats();
-        notes.extend(parts::reasons_not_flat(object));
+        let mut notes = parts::notes(object);
         notes.extend(line.map(|line| sharing_notes(object, line)).unwrap_or_default());
         if line.is_some_and(|line| u64::from(vm.alignment) < line.bytes() && object.footprint().size > line.bytes()) {
             notes.push(format!(

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::parts;
 use crate::layout::{Content, Gap, Region};
 use crate::report::text::printable;
 use crate::shape::{ValueKind, without_package};
@@ -45,8 +46,7 @@ pub fn write(mut out: impl Write, vm: &Vm, objects: &[&Object]) -> io::Result<()
             footprint.padding - external,
             footprint.padding
         )?;
-        let notes = [object.caveats(), super::parts::reasons_not_flat(object)].concat();
-        notes.iter().try_for_each(|note| writeln!(out, "# {}", printable(note)))?;
+        parts::notes(object).iter().try_for_each(|note| writeln!(out, "# {}", printable(note)))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::layout::{Content, Gap, NotFlat, PlacedField, Storage};
+use crate::layout::{Content, NotFlat, PlacedField, Storage};
 use crate::report::data::{self, InParallel, Streamed};
 use crate::survey::Object;
 use crate::survey::cache_line::{CacheLine, Neighbours};
@@ -114,7 +114,7 @@ fn class(object: &Object, line: Option<CacheLine>) -> ClassJson<'_> {
     for region in regions {
         match region.content {
             Content::Field(placed) => fields.push(field(placed)),
-            Content::Gap(gap) => gaps.push(GapJson { offset: region.offset, size: region.size, cause: cause(gap) }),
+            Content::Gap(gap) => gaps.push(GapJson { offset: region.offset, size: region.size, cause: gap.key() }),
             _ => {}
         }
     }
@@ -172,17 +172,6 @@ fn shared_line(Neighbours { first, second, sharing }: Neighbours<'_>) -> SharedL
         fields: [&first.shape.name, &second.shape.name],
         shared: sharing.shared,
         placements: sharing.placements,
-    }
-}
-
-fn cause(gap: Gap) -> &'static str {
-    match gap {
-        Gap::FieldAlignment => "field_alignment",
-        Gap::SuperclassAlignment => "superclass_alignment",
-        Gap::Contended => "contended",
-        Gap::ObjectAlignment => "object_alignment",
-        Gap::NullMarker => "null_marker",
-        Gap::AtomicSize => "atomic_size",
     }
 }
 

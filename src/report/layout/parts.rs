@@ -56,6 +56,11 @@ impl Part<'_> {
     }
 }
 
+/// All that stands beneath a layout: its caveats, then [`reasons_not_flat`].
+pub fn notes(object: &Object) -> Vec<String> {
+    [object.caveats(), reasons_not_flat(object)].concat()
+}
+
 /// For each reference to a value class: why the value is not there in its place.
 pub fn reasons_not_flat(object: &Object) -> Vec<String> {
     let mut reasons = Vec::new();

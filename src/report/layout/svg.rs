@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::byte_map::{self, ROW_BYTES, fit};
+use super::parts;
 use super::words::{self, Category};
 use crate::report::text::{counted, short, xml};
 use crate::survey::Object;
@@ -106,8 +107,7 @@ fn columns(bytes: u64) -> usize {
 
 fn caption(panel: &Panel) -> Vec<String> {
     let vms = panel.vms.iter().map(|vm| format!("JDK {vm}"));
-    let notes = [panel.object.caveats(), super::parts::reasons_not_flat(panel.object)].concat();
-    let notes = notes.into_iter().map(|note| format!("note: {note}"));
+    let notes = parts::notes(panel.object).into_iter().map(|note| format!("note: {note}"));
     let lines: Vec<String> = vms.chain([words::breakdown(panel.object)]).chain(notes).collect();
     lines.iter().flat_map(|line| textwrap::wrap(line, columns(ROW_BYTES))).map(String::from).collect()
 }

@@ -83,7 +83,7 @@ pub fn write_stress(out: &mut dyn Write, vm: &Vm, findings: &Findings, width: us
         "{} of {} counted, {} changed, {} lost",
         grouped(findings.total),
         counted(findings.increments, "increment"),
-        if findings.changed_hashes == 1 { "1 hash".to_owned() } else { format!("{} hashes", findings.changed_hashes) },
+        counted(findings.changed_hashes, "hash"),
         counted(findings.lost_wakeups, "wake-up"),
     );
     paragraph(out, width, &verdict, &checks)

@@ -86,7 +86,9 @@ pub(super) fn write_threads(
     let mut fact = |label: String, text: String| {
         paragraph(out, width, &paint(format_args!("  {label:<17} "), palette::QUIET), &text)
     };
-    holder.map(|holder| fact("Holder".to_owned(), wording::holder(holder, limit))).transpose()?;
+    if let Some(holder) = holder {
+        fact("Holder".to_owned(), wording::holder(holder, limit))?;
+    }
     for (label, count, names, unnamed) in [
         ("Blocked", queues.blocked_count(), &queues.blocked, queues.unnamed_blocked),
         ("Waiting", queues.waiting_count(), &queues.waiting, queues.unnamed_waiting),

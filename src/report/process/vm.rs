@@ -13,11 +13,8 @@ pub(super) fn arguments(settings: &Settings) -> String {
 
 /// The line that heads every report.
 pub fn write_vm(out: &mut dyn Write, width: usize, settings: &Settings) -> io::Result<()> {
-    let locking = settings.vm.describe_locking();
-    // Both descriptions start with the release and the word size.
-    let locking = locking.split(", ").nth(2).unwrap_or_default();
-    let text = format!("{}, {locking}, {}", settings.vm.describe_layout(), settings.collector.name());
-    paragraph(out, width, "", &text)
+    let parts = [&settings.vm.describe_layout(), settings.vm.kind_of_locking(), settings.collector.name()];
+    paragraph(out, width, "", &parts.join(", "))
 }
 
 pub fn write_flags(out: &mut dyn Write, width: usize, settings: &Settings) -> io::Result<()> {

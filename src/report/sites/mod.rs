@@ -7,8 +7,7 @@ use textwrap::core::display_width;
 
 use super::data::{self, Streamed};
 use super::palette::{self, paint};
-use super::text::short;
-use super::text::{counted, grouped, paragraph, printable};
+use super::text::{counted, grouped, paragraph, printable, short};
 use crate::sites::{ClassSites, Exit, Kind, LockedKind, Place, Site, Totals};
 
 pub struct Listing<'a> {
