@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use crate::empty_program;
-use crate::measure::{Job, growth, ratio, report};
+use crate::measure::{Job, growth, growth_of_work, ratio, report};
 use crate::support::files::Folder;
 use crate::support::{jdk, output_of, repo};
 
@@ -59,6 +59,7 @@ pub fn heap(folder: &Folder) {
     ratio("retained sizes of 490 MB / heaptrail", &retained(&usual), &heaptrail, 3, 0.25);
     report("retained sizes of 490 MB: memory in MB", retained(&usual).megabytes(), 400.0, "");
     growth("retained sizes", &retained(&usual), &retained(&tenfold));
+    growth_of_work("retained sizes", &retained(&usual), &retained(&tenfold));
     growth("histogram", &histogram(&usual), &histogram(&tenfold));
     growth("duplicates", &duplicates(&usual), &duplicates(&tenfold));
 }

@@ -39,8 +39,13 @@ impl Job {
         self.usage("%M") * 1024.0 / 1e6
     }
 
+    /// Processor time in the program's own code, without the kernel's.
+    pub fn user_seconds(&self) -> f64 {
+        self.usage("%U")
+    }
+
     pub fn processor_seconds(&self) -> f64 {
-        self.usage("%U") + self.usage("%S")
+        self.user_seconds() + self.usage("%S")
     }
 
     pub fn percent_of_a_core(&self) -> f64 {
@@ -51,11 +56,12 @@ impl Job {
 /// The median times of two jobs that take turns. A turn is a run that warms the caches, then a timed one.
 fn medians(jobs: [&Job; 2], turns: usize) -> [f64; 2] {
     let times: Vec<[f64; 2]> = (0..turns).map(|_| jobs.map(|job| [job.seconds(), job.seconds()][1])).collect();
-    [0, 1].map(|job| {
-        let mut own: Vec<f64> = times.iter().map(|turn| turn[job]).collect();
-        own.sort_by(f64::total_cmp);
-        own[own.len() / 2]
-    })
+    [0, 1].map(|job| median(times.iter().map(|turn| turn[job]).collect()))
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 pub fn report(what: &str, value: f64, most: f64, detail: &str) {
@@ -78,4 +84,11 @@ pub fn growth(what: &str, usual: &Job, tenfold: &Job) {
         10.5,
         &format!("{tenfold:.0} MB, {usual:.0} MB"),
     );
+}
+
+/// Reports how the program's own work grows. Wall time also has what fresh memory costs the kernel.
+pub fn growth_of_work(what: &str, usual: &Job, tenfold: &Job) {
+    let [usual, tenfold] = [usual, tenfold].map(|job| median((0..3).map(|_| job.user_seconds()).collect()));
+    let detail = format!("{tenfold:.2} s, {usual:.2} s");
+    report(&format!("{what}, ten times the size: user time"), tenfold / usual, 12.0, &detail);
 }
