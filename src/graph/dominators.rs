@@ -2,14 +2,14 @@
 //! through it; it *retains* itself and all that it dominates.
 //!
 //! This is Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems").
-//! A *number* is a node's place in a depth-first search, and 0 stands for all roots together.
+//! It works on the numbers that a [`Numbering`] gives to the nodes.
 //! Nothing recurses, and each array that is done with serves as a later one: they set the peak of
 //! memory, and fresh memory costs as much time as the work on it.
 
 use std::ops::Range;
 
-use super::model::{Graph, NULL, Node};
-use super::pending::Stack;
+use super::model::{Graph, Node};
+use super::numbering::Numbering;
 use crate::objects::Follow;
 
 /// Two arrays with an item for each number, of any value.
@@ -27,9 +27,10 @@ impl DominatorTree {
     pub(super) const TOP: u32 = 0;
 
     pub(super) fn of(graph: &Graph, follow: Follow) -> Self {
-        let Search { nodes, parents, other_edges, numbers: mut ancestors } = Search::of(graph, follow);
+        let Numbering { nodes, parents, parents_again, other_edges, spare: mut ancestors } =
+            Numbering::of(graph, follow);
         ancestors.clone_from(&parents);
-        let mut forest = Forest { ancestors, least: parents.clone(), path: Vec::new() };
+        let mut forest = Forest { ancestors, least: parents_again, path: Vec::new() };
         let lowered = semidominators(&parents, other_edges, &mut forest);
         let mut scratch = [forest.ancestors, forest.least];
         let dominators = immediate_dominators(parents, lowered, &mut scratch);
@@ -78,77 +79,6 @@ impl DominatorTree {
         let end = self.ends[position as usize];
         let within = move |child: u32| (child < end).then_some(child);
         std::iter::successors(within(position + 1), move |&child| within(self.ends[child as usize]))
-    }
-}
-
-/// A depth-first search from the roots.
-struct Search {
-    /// By number.
-    nodes: Vec<Node>,
-    parents: Vec<u32>,
-    /// The edges that the search did not take, as the target's number above the source's. In a heap
-    /// most objects have one holder, so these are few.
-    other_edges: Vec<u64>,
-    /// By node.
-    numbers: Vec<u32>,
-}
-
-/// What stands for the number of a node that has none yet.
-const UNSEEN: u32 = 0;
-/// And for that of a root. The top dominates it whatever else refers to it, so other edges to it do not count.
-const ROOT: u32 = u32::MAX;
-
-impl Search {
-    fn of(graph: &Graph, follow: Follow) -> Self {
-        let capacity = graph.len() + 1;
-        let mut search = Self {
-            nodes: Vec::with_capacity(capacity),
-            parents: Vec::with_capacity(capacity),
-            other_edges: Vec::new(),
-            numbers: vec![UNSEEN; capacity],
-        };
-        search.nodes.push(NULL);
-        search.parents.push(0);
-        let mut roots = Vec::new();
-        for root in &graph.roots {
-            if std::mem::replace(&mut search.numbers[root.node as usize], ROOT) == UNSEEN {
-                roots.push(root.node);
-            }
-        }
-        // Each target is there with the number of its source.
-        let mut pending = Stack::new();
-        for root in roots {
-            search.visit(graph, follow, root, 0, &mut pending);
-            while let Some((target, source)) = pending.pop(graph, |node| search.numbers[node as usize]) {
-                if search.is_new(source, target) {
-                    search.numbers[target as usize] = search.nodes.len() as u32;
-                    search.visit(graph, follow, target, source, &mut pending);
-                }
-            }
-        }
-        search
-    }
-
-    #[inline(always)]
-    fn visit(&mut self, graph: &Graph, follow: Follow, node: Node, parent: u32, pending: &mut Stack<u32>) {
-        let number = self.nodes.len() as u32;
-        self.nodes.push(node);
-        self.parents.push(parent);
-        for edge in graph.edges(node).rev() {
-            if edge.strength.keeps_alive(follow) && self.is_new(number, edge.target) {
-                pending.push(edge.target, number);
-            }
-        }
-    }
-
-    /// Takes note of an edge to a target that is not.
-    #[inline(always)]
-    fn is_new(&mut self, source: u32, target: Node) -> bool {
-        let number = self.numbers[target as usize];
-        if number != UNSEEN && number != ROOT {
-            self.other_edges.push(u64::from(number) << 32 | u64::from(source));
-        }
-        number == UNSEEN
     }
 }
 

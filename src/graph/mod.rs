@@ -12,6 +12,7 @@ mod index;
 mod links;
 mod lookup;
 mod model;
+mod numbering;
 mod paths;
 mod pending;
 mod reach;
