@@ -19,7 +19,6 @@ use crate::objects::{Follow, ObjectName, RootCause};
 const RECURSION: usize = 3;
 /// All later steps are one.
 const MAX_STEPS: usize = 40;
-const UNKNOWN: PathId = PathId::MAX;
 
 pub(super) type PathId = u32;
 
@@ -54,14 +53,26 @@ pub struct Holder {
     pub weight: Weight,
 }
 
+/// The path of each node that has been asked for. It starts as zeros, which take no memory until they are written.
+struct KnownPaths(Vec<u32>);
+
+impl KnownPaths {
+    fn get(&self, node: Node) -> Option<PathId> {
+        self.0[node as usize].checked_sub(1)
+    }
+
+    fn set(&mut self, node: Node, path: PathId) {
+        self.0[node as usize] = path + 1;
+    }
+}
+
 pub(crate) struct Holders<'a> {
     pub(super) paths: Paths<'a>,
     namer: Namer<'a>,
     links: Links<'a>,
     merged: Vec<Merged>,
     next: HashMap<(Option<PathId>, Step), PathId>,
-    /// By node, as far as they have been asked for.
-    known: Vec<PathId>,
+    known: KnownPaths,
     climbed: Vec<(Node, Node, u32)>,
 }
 
@@ -74,7 +85,7 @@ impl<'a> Holders<'a> {
             links,
             merged: Vec::new(),
             next: HashMap::default(),
-            known: vec![UNKNOWN; graph.len()],
+            known: KnownPaths(vec![0; graph.len()]),
             climbed: Vec::new(),
         }
     }
@@ -137,7 +148,10 @@ impl<'a> Holders<'a> {
     /// `None` for an object that is not alive.
     pub(super) fn path(&mut self, node: Node) -> Option<PathId> {
         let (graph, mut top) = (self.paths.graph, node);
-        while self.known[top as usize] == UNKNOWN {
+        let mut path = loop {
+            if let Some(known) = self.known.get(top) {
+                break known;
+            }
             match self.paths.arrival(top)? {
                 Arrival::Slot { holder, slot } => {
                     self.climbed.push((top, holder, slot));
@@ -148,18 +162,19 @@ impl<'a> Holders<'a> {
                         Source::Static(field) => Step::Static(field),
                         Source::Other(cause) => Step::OtherRoot(cause, graph.kind_number(top)),
                     };
-                    self.known[top as usize] = self.after(None, step);
+                    let path = self.after(None, step);
+                    self.known.set(top, path);
                 }
             }
-        }
+        };
         while let Some((node, holder, slot)) = self.climbed.pop() {
-            let before = self.known[holder as usize];
-            self.known[node as usize] = match graph.field_of(holder, slot) {
-                Some(field) if self.links.is_link(field, node) => self.skip(before, field),
-                field => self.after(Some(before), field.map_or(Step::Element, Step::Field)),
+            path = match graph.field_of(holder, slot) {
+                Some(field) if self.links.is_link(field, node) => self.skip(path, field),
+                field => self.after(Some(path), field.map_or(Step::Element, Step::Field)),
             };
+            self.known.set(node, path);
         }
-        Some(self.known[node as usize])
+        Some(path)
     }
 
     fn skip(&mut self, path: PathId, field: FieldId) -> PathId {

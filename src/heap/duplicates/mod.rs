@@ -109,15 +109,15 @@ impl Duplicates {
         let reachable = |id: Id| graph.reachable(id);
         let sizes = inventory.all_sizes(&graph.projections());
         let candidates = Candidates::new(inventory, &sizes[0], wanted);
-        let (verifier, mut holders) = graph.with_holders(Follow::Weak, || {
+        let (sets, mut holders) = graph.with_holders(Follow::Weak, || {
             let mut suspects = Suspects::new(&candidates, &reachable);
             inlined::scan(dump, inventory, &mut suspects)?;
             let mut verifier = Verifier::new(&candidates, &reachable, suspects.hashes, suspects.strings);
-            inlined::scan(dump, inventory, &mut verifier).map(|()| verifier)
+            inlined::scan(dump, inventory, &mut verifier).map(|()| verifier.finish())
         });
-        let verifier = verifier?;
+        let sets = sets?;
 
-        let mut found: Vec<_> = verifier.sets().iter().filter_map(|set| Found::of(set, &candidates)).collect();
+        let mut found: Vec<_> = sets.all().iter().filter_map(|set| Found::of(set, &candidates)).collect();
         let subtotals = [Kind::Strings, Kind::Arrays, Kind::Boxes, Kind::Instances].map(|kind| {
             let groups = found.iter().filter(|group| group.kind == kind);
             let redundant = groups.clone().map(|group| group.set.copies() - 1).sum();
@@ -131,13 +131,13 @@ impl Duplicates {
             _ => {}
         }
         found.truncate(top);
-        let members = verifier.members_of(found.iter().map(|group| group.set));
+        let members = sets.members_of(found.iter().map(|group| group.set));
         let groups = found.iter().zip(holders.main_holders(found.len(), members)).map(|(group, holder)| Group {
             kind: group.kind,
             class: group.class.to_owned(),
             copies: group.set.copies(),
             saving: saving([group].into_iter(), &sizes),
-            value: Value::of(group.set, group.kind, verifier.contents(group.set), &inventory.census),
+            value: Value::of(group.set, group.kind, sets.contents(group.set), &inventory.census),
             holder,
         });
         Ok(Self { groups: groups.collect(), subtotals, saving: total })

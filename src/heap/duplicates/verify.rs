@@ -25,13 +25,40 @@ pub(super) struct Set {
     /// Its place among the sets.
     number: u32,
     hash: Hash,
-    /// Where the verifier keeps its contents.
+    /// Where [`Sets`] keeps its contents.
     range: Range<usize>,
 }
 
 impl Set {
     pub(super) const fn copies(&self) -> u64 {
         if self.coder.is_some() { self.strings } else { self.objects }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sets {
+    /// In the order of their first objects.
+    all: Vec<Set>,
+    /// One copy of each set's contents.
+    contents: Vec<u8>,
+    /// The objects of all sets, with the numbers of those. Strings stand for the arrays that back them.
+    members: Vec<(Node, u32)>,
+}
+
+impl Sets {
+    pub(super) fn all(&self) -> &[Set] {
+        &self.all
+    }
+
+    pub(super) fn contents(&self, set: &Set) -> &[u8] {
+        &self.contents[set.range.clone()]
+    }
+
+    /// The objects of some sets, each with the place of its set among those.
+    pub(super) fn members_of<'s>(&self, sets: impl Iterator<Item = &'s Set>) -> impl Iterator<Item = (Node, u32)> {
+        let mut places = vec![None; self.all.len()];
+        sets.zip(0..).for_each(|(set, place)| places[set.number as usize] = Some(place));
+        self.members.iter().filter_map(move |&(node, set)| Some((node, places[set as usize]?)))
     }
 }
 
@@ -55,14 +82,10 @@ pub(super) struct Verifier<'a> {
     strings: Vec<StringOf>,
     /// Where the last search of `strings` ended.
     cursor: usize,
-    /// In the order of their first objects.
-    sets: Vec<Set>,
+    found: Sets,
     table: HashTable<usize>,
-    /// One copy of each set's contents, then the parts so far of a long array.
-    contents: Vec<u8>,
+    /// Where the contents of the sets end, and the parts so far of a long array start.
     settled: usize,
-    /// The objects of all sets, with the numbers of those. Strings stand for the arrays that back them.
-    members: Vec<(Node, u32)>,
 }
 
 impl<'a> Verifier<'a> {
@@ -83,27 +106,15 @@ impl<'a> Verifier<'a> {
             hashes: hashes.into_iter(),
             strings,
             cursor: 0,
-            sets: Vec::new(),
+            found: Sets::default(),
             table: HashTable::new(),
-            contents: Vec::new(),
             settled: 0,
-            members: Vec::new(),
         }
     }
 
-    pub(super) fn sets(&self) -> &[Set] {
-        &self.sets
-    }
-
-    pub(super) fn contents(&self, set: &Set) -> &[u8] {
-        &self.contents[set.range.clone()]
-    }
-
-    /// The objects of some sets, each with the place of its set among those.
-    pub(super) fn members_of<'s>(&self, sets: impl Iterator<Item = &'s Set>) -> impl Iterator<Item = (Node, u32)> {
-        let mut places = vec![None; self.sets.len()];
-        sets.zip(0..).for_each(|(set, place)| places[set.number as usize] = Some(place));
-        self.members.iter().filter_map(move |&(node, set)| Some((node, places[set as usize]?)))
+    /// Frees all that only the pass needed.
+    pub(super) fn finish(self) -> Sets {
+        self.found
     }
 
     /// The places of the strings whose characters are in this array.
@@ -140,9 +151,9 @@ impl<'a> Verifier<'a> {
     /// Adds an object to its set. `values` are the last of its contents.
     fn sort(&mut self, suspect: Suspect, values: &[u8]) {
         let coder = self.strings[suspect.strings.clone()].first().map(|string| string.coder);
-        let leading_parts = &self.contents[self.settled..];
+        let leading_parts = &self.found.contents[self.settled..];
         let is_equal = |&at: &usize| {
-            let (set, contents) = (&self.sets[at], self.contents(&self.sets[at]));
+            let (set, contents) = (&self.found.all[at], self.found.contents(&self.found.all[at]));
             let rest = if leading_parts.is_empty() { Some(contents) } else { contents.strip_prefix(leading_parts) };
             (set.of, set.coder) == (suspect.of, coder) && rest == Some(values)
         };
@@ -150,24 +161,24 @@ impl<'a> Verifier<'a> {
             Some(&at) => at,
             None => self.add_set(&suspect, coder, values),
         };
-        self.contents.truncate(self.settled);
+        self.found.contents.truncate(self.settled);
 
-        let (set, strings) = (&mut self.sets[at], &self.strings[suspect.strings]);
+        let (set, strings) = (&mut self.found.all[at], &self.strings[suspect.strings]);
         set.objects += 1;
         set.strings += strings.len() as u64;
         match strings {
-            [] => self.members.push((suspect.node, set.number)),
-            _ => self.members.extend(strings.iter().map(|it| (it.string, set.number))),
+            [] => self.found.members.push((suspect.node, set.number)),
+            _ => self.found.members.extend(strings.iter().map(|it| (it.string, set.number))),
         }
     }
 
     /// Returns its place.
     fn add_set(&mut self, suspect: &Suspect, coder: Option<Coder>, values: &[u8]) -> usize {
-        let (&Suspect { id: first, of, length, hash, .. }, at) = (suspect, self.sets.len());
-        self.contents.extend_from_slice(values);
-        let range = std::mem::replace(&mut self.settled, self.contents.len())..self.contents.len();
-        self.sets.push(Set { of, coder, objects: 0, strings: 0, length, first, number: at as u32, hash, range });
-        self.table.insert_unique(spread(hash), at, |&at| spread(self.sets[at].hash));
+        let (&Suspect { id: first, of, length, hash, .. }, at) = (suspect, self.found.all.len());
+        self.found.contents.extend_from_slice(values);
+        let range = std::mem::replace(&mut self.settled, self.found.contents.len())..self.found.contents.len();
+        self.found.all.push(Set { of, coder, objects: 0, strings: 0, length, first, number: at as u32, hash, range });
+        self.table.insert_unique(spread(hash), at, |&at| spread(self.found.all[at].hash));
         at
     }
 }
@@ -188,7 +199,7 @@ impl Visitor for Verifier<'_> {
 
     fn array_part(&mut self, array: Array, values: &[u8]) {
         if self.candidates.has_array(array.elements) && self.suspect_array(array).is_some() {
-            self.contents.extend_from_slice(values);
+            self.found.contents.extend_from_slice(values);
         }
     }
 
@@ -212,7 +223,8 @@ mod tests {
         for (id, contents) in [(8, b"Aa"), (16, b"BB"), (24, b"Aa")] {
             verifier.array(array(id), contents);
         }
-        let sets: Vec<_> = verifier.sets().iter().map(|set| (set.objects, verifier.contents(set))).collect();
+        let found = verifier.finish();
+        let sets: Vec<_> = found.all().iter().map(|set| (set.objects, found.contents(set))).collect();
         assert_eq!(sets, [(2, &b"Aa"[..]), (1, &b"BB"[..])]);
     }
 }
