@@ -19,8 +19,10 @@ use verify::{Set, Verifier};
 use super::graph::HeapGraph;
 use super::histogram::Order;
 use super::sizes::Sizes;
+use crate::graph::{Node, Standing};
 use crate::hprof::{Array, Dump, DumpError, Id};
 use crate::objects::Follow;
+use crate::parallel;
 use crate::shape::STRING;
 
 /// What sort of objects a group has.
@@ -106,15 +108,24 @@ impl Duplicates {
         if inventory.is_blanked() {
             return Err(DumpError::Blanked { name: dump.name().to_owned() });
         }
-        let reachable = |id: Id| graph.reachable(id);
+        let is_reachable = |node: Node| graph.standings().get(node) != Standing::Unreachable;
+        let node_of = |id: Id| graph.node(id);
+        let reachable = |id: Id| node_of(id).filter(|&node| is_reachable(node));
         let sizes = inventory.all_sizes(&graph.projections());
         let candidates = Candidates::new(inventory, &sizes[0], wanted);
-        let (sets, mut holders) = graph.with_holders(Follow::Weak, || {
-            let mut suspects = Suspects::new(&candidates, &reachable);
+        let read_twice = || {
+            let mut suspects = Suspects::new(&candidates, &node_of);
             inlined::scan(dump, inventory, &mut suspects)?;
+            suspects.strings.retain(|it| is_reachable(it.string));
             let mut verifier = Verifier::new(&candidates, &reachable, suspects.hashes, suspects.strings);
             inlined::scan(dump, inventory, &mut verifier).map(|()| verifier.finish())
-        });
+        };
+        // The first pass does not ask what is reachable, so that is found meanwhile.
+        let search_twice = || {
+            graph.standings();
+            graph.holder_finder(Follow::Weak)
+        };
+        let (sets, mut holders) = parallel::both(read_twice, search_twice);
         let sets = sets?;
 
         let mut found: Vec<_> = sets.all().iter().filter_map(|set| Found::of(set, &candidates)).collect();

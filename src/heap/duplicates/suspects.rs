@@ -12,8 +12,7 @@ use crate::objects::text::Coder;
 /// Short, because there is one for each object. A collision costs only a comparison.
 pub(super) type Hash = u32;
 
-/// Gives the node of an object that is reachable. Sharing could save no other.
-pub(super) type Reachable<'a> = &'a dyn Fn(Id) -> Option<Node>;
+pub(super) type NodeOf<'a> = &'a dyn Fn(Id) -> Option<Node>;
 
 /// A string and its array.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +24,7 @@ pub(super) struct StringOf {
 
 pub(super) struct Suspects<'a> {
     candidates: &'a Candidates,
-    reachable: Reachable<'a>,
+    node_of: NodeOf<'a>,
     hasher: RandomState,
     /// The hash of the parts so far of a long array.
     leading_parts: u64,
@@ -35,9 +34,9 @@ pub(super) struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    pub(super) fn new(candidates: &'a Candidates, reachable: Reachable<'a>) -> Self {
+    pub(super) fn new(candidates: &'a Candidates, node_of: NodeOf<'a>) -> Self {
         let hasher = RandomState::default();
-        Self { candidates, reachable, hasher, leading_parts: 0, hashes: Vec::new(), strings: Vec::new() }
+        Self { candidates, node_of, hasher, leading_parts: 0, hashes: Vec::new(), strings: Vec::new() }
     }
 }
 
@@ -45,7 +44,7 @@ impl Visitor for Suspects<'_> {
     #[inline(always)]
     fn instance(&mut self, id: Id, class: Id, values: &[u8]) {
         if let Some(string) = self.candidates.string.as_ref().filter(|string| string.id == class) {
-            if let Some(((array, coder), string)) = string.array_in(values).zip((self.reachable)(id)) {
+            if let Some(((array, coder), string)) = string.array_in(values).zip((self.node_of)(id)) {
                 self.strings.push(StringOf { array, string, coder });
             }
         } else if self.candidates.has_instance(class, values) {

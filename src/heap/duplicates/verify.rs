@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use hashbrown::HashTable;
 
 use super::candidates::{Candidates, Type};
-use super::suspects::{Hash, Reachable, StringOf};
+use super::suspects::{Hash, NodeOf, StringOf};
 use crate::graph::Node;
 use crate::hprof::{Array, Elements, Id, Visitor};
 use crate::objects::text::Coder;
@@ -75,7 +75,8 @@ struct Suspect {
 
 pub(super) struct Verifier<'a> {
     candidates: &'a Candidates,
-    reachable: Reachable<'a>,
+    /// Gives the node of an object that is reachable. Sharing could save no other.
+    reachable: NodeOf<'a>,
     hashes: std::vec::IntoIter<Hash>,
     repeated: HashSet<Hash>,
     /// In the order of their arrays.
@@ -92,7 +93,7 @@ impl<'a> Verifier<'a> {
     /// Takes the hash of each candidate, in the order of the file.
     pub(super) fn new(
         candidates: &'a Candidates,
-        reachable: Reachable<'a>,
+        reachable: NodeOf<'a>,
         hashes: Vec<Hash>,
         mut strings: Vec<StringOf>,
     ) -> Self {

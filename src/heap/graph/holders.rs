@@ -2,6 +2,7 @@
 
 use super::HeapGraph;
 use crate::graph::{Holder, Standing, Weight};
+use crate::parallel;
 use crate::shape::ClassPattern;
 
 /// The instances of some classes, by the path that holds them.
@@ -23,10 +24,12 @@ impl HeapGraph<'_> {
     /// The first `top` paths from the roots to the instances of the classes that match.
     pub fn holders(&self, patterns: &[ClassPattern], top: usize) -> Held {
         let is_alive = |&node: &_| self.standings().get(node) == Standing::Alive;
-        let ((classes, (alive, others)), mut finder) = self.with_holders(self.follow, || {
+        let find_instances = || {
             let (instances, classes) = self.instances(|name| ClassPattern::selects(patterns, name));
             (classes, instances.into_iter().partition::<Vec<_>, _>(is_alive))
-        });
+        };
+        let ((classes, (alive, others)), mut finder) =
+            parallel::both(find_instances, || self.holder_finder(self.follow));
         let mut holders = finder.of(alive.iter().copied(), &self.scales);
         let paths = holders.len();
         holders.truncate(top);

@@ -23,7 +23,6 @@ use crate::address::Address;
 use crate::graph::{BuildError, Graph, Holders, Measurements, Node, Standing, Standings, Waste, Weight};
 use crate::hprof::{Dump, DumpError, Id};
 use crate::objects::Follow;
-use crate::parallel;
 use crate::vm::Vm;
 
 /// Every object of a dump, with its references.
@@ -121,23 +120,22 @@ impl<'a> HeapGraph<'a> {
         Ok(Waste::find(&self.graph, self.standings(), self.follow, &measurements, &self.scales))
     }
 
-    /// The object's node if any path at all leads to it from the roots, even through weak references.
     #[inline]
-    pub(super) fn reachable(&self, id: Id) -> Option<Node> {
-        self.graph.node(Address(id)).filter(|&node| self.standings().get(node) != Standing::Unreachable)
+    pub(super) fn node(&self, id: Id) -> Option<Node> {
+        self.graph.node(Address(id))
     }
 
-    /// Does `work`, and meanwhile finds the paths to all objects that `follow` leads to.
-    pub(super) fn with_holders<T>(&self, follow: Follow, work: impl FnOnce() -> T) -> (T, Holders<'_>) {
-        let graph = &self.graph;
-        parallel::both(work, || Holders::new(graph, follow))
+    /// Finds the paths to all objects that `follow` leads to.
+    pub(super) fn holder_finder(&self, follow: Follow) -> Holders<'_> {
+        Holders::new(&self.graph, follow)
     }
 
     pub(super) fn projections(&self) -> Vec<Vm> {
         self.scales[1..].iter().map(|scale| scale.vm).collect()
     }
 
-    fn standings(&self) -> &Standings {
+    /// They are worked out by the first thread that asks.
+    pub(super) fn standings(&self) -> &Standings {
         self.standings.get_or_init(|| Standings::of(&self.graph, self.follow))
     }
 
