@@ -65,7 +65,7 @@ impl Debugger {
                 break;
             }
             if let (Some(radix), Some(unit)) = (radix, unit) {
-                let Ok(number) = u64::from_str_radix(&value.text, radix) else { break };
+                let Ok(number) = u64::from_str_radix(value.text, radix) else { break };
                 let number = if radix == 10 && value.gap.has(Gap::MINUS) { number.wrapping_neg() } else { number };
                 bytes.extend(&number.to_le_bytes()[..unit]);
             }

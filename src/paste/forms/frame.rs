@@ -29,7 +29,7 @@ pub(super) fn read<'t>(at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t
 /// The class name that ends with the token `last`.
 fn title(last: Cursor, text: &str) -> Option<Title> {
     let end = last.place.at as usize + last.len();
-    if last.is_end() || text.get(last.place.at as usize..end) != Some(&last.text) {
+    if last.is_end() || text.get(last.place.at as usize..end) != Some(last.text) {
         return None;
     }
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'[' | b'/');

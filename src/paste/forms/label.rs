@@ -145,7 +145,7 @@ fn names_another_thing(name: Cursor, value: u64) -> bool {
     name.is_any(OTHER_THINGS)
         || (name.is_any(&["word", "header", "mark"]) && qualifier.is_some_and(|it| it.is_any(&["klass", "prototype"])))
         || (name.is("word") && qualifier.is_some_and(|it| it.is("class")))
-        || (name.len() <= 3 && is_register(&name.text))
+        || (name.len() <= 3 && is_register(name.text))
         || (name.is_any(HASHES) && i32::try_from(value).is_ok())
         // JOL's "(biased: ...)" is the thread, shifted.
         || (name.is("biased") && name.gap.has(Gap::OPEN) && !name.next().gap.has(Gap::CLOSE))

@@ -32,14 +32,14 @@ impl OopFields {
     }
 
     pub(super) fn read_mark<'t>(&mut self, at: Cursor<'t>, found: &mut Findings) -> Option<Cursor<'t>> {
-        let value = match &*at.text {
+        let value = match at.text {
             "_mark" => field_value(at.next(), found.text)?,
             // `$1 = (markOop) 0x5`
             "markOop" if at.next().gap.has(Gap::CLOSE) && at.next().is_prefixed() => at.next(),
             _ => return None,
         };
         let radix = if value.is_prefixed() { 16 } else { printed_radix(at) };
-        let word = u64::from_str_radix(&value.text, radix).ok()?;
+        let word = u64::from_str_radix(value.text, radix).ok()?;
         // jhsdb prints a Java `long`.
         let word = if value.gap.has(Gap::MINUS) { word.wrapping_neg() } else { word };
         let object = self.object.take().filter(|&(.., row)| at.row <= row + 2);

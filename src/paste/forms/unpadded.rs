@@ -76,7 +76,7 @@ impl Unpadded {
         // Only a compact header has its top bit set.
         let is_negative = at.len() > 16 && found.text[..at.place.at as usize].ends_with('-');
         let words = RADIXES.map(|radix| {
-            let number = u64::from_str_radix(&at.text, radix).ok()?;
+            let number = u64::from_str_radix(at.text, radix).ok()?;
             Some(if is_negative { number.wrapping_neg() } else { number })
                 .filter(|&word| likelihood::is_live_mark(word))
         });

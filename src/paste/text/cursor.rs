@@ -1,13 +1,12 @@
 //! A position in the token stream, which can look a bounded way in both directions.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
 use super::{Gap, Place, Token};
 
 /// What a cursor sees outside its window.
 pub(super) static NOTHING: Token =
-    Token { text: Cow::Borrowed(""), place: Place { at: 0, line: 0 }, row: 0, gap: Gap::LINE, class: 0 };
+    Token { text: "", place: Place { at: 0, line: 0 }, row: 0, gap: Gap::LINE, class: 0 };
 
 /// Dereferences to the token that it stands on.
 #[derive(Clone, Copy)]

@@ -39,11 +39,14 @@ pub(super) struct Lexer<'a> {
     row: u32,
     /// The gap before `at`, which has been read already.
     gap: Gap,
+    /// For the numbers that are not one piece of the text.
+    room: &'a mut [u8],
 }
 
 impl<'a> Lexer<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        let mut lexer = Self { text, at: 0, line: 1, row: 1, gap: Gap::NONE };
+    /// `room` is as long as `text`.
+    pub(super) fn new(text: &'a str, room: &'a mut [u8]) -> Self {
+        let mut lexer = Self { text, at: 0, line: 1, row: 1, gap: Gap::NONE, room };
         (lexer.at, lexer.gap) = lexer.gap_at(0);
         lexer.gap |= Gap::NEW_LINE;
         lexer
@@ -56,7 +59,7 @@ impl<'a> Lexer<'a> {
         for (index, token) in slots.iter_mut().enumerate() {
             let (word, class) = word_at(self.text, at);
             // Field by field, as a whole token would be built on the stack and copied.
-            token.text = Cow::Borrowed(word);
+            token.text = word;
             (token.place, token.row) = (Place { at: at as u32, line: self.line }, self.row);
             (token.gap, token.class) = (gap, class);
             let Some(&first) = word.as_bytes().first() else {
@@ -66,8 +69,7 @@ impl<'a> Lexer<'a> {
             (at, gap) = self.gap_at(at + word.len());
             let may_be_a_literal = class & DECIMAL == 0 && (first.is_ascii_digit() || first == b'_') && word.len() > 2;
             if may_be_a_literal || gap == Gap::NONE {
-                (at, gap) = self.join_digits(token, at, gap);
-                strip_radix(token);
+                (at, gap) = self.read_literal(token, at, gap);
             }
         }
         (self.at, self.gap) = (at, gap);
@@ -114,20 +116,34 @@ impl<'a> Lexer<'a> {
         (length, piece)
     }
 
-    /// Adds to a number the digits that markup has split from it. `gap` ends at `at`; so does the result.
-    fn join_digits(&mut self, token: &mut Token<'a>, mut at: usize, mut gap: Gap) -> (usize, Gap) {
-        while gap == Gap::NONE && (token.is_number() || token.text.starts_with('0')) {
+    /// Reduces a number to its digits, with those that markup has split from it. `gap` ends at `at`; so does the result.
+    fn read_literal(&mut self, token: &mut Token<'a>, mut at: usize, mut gap: Gap) -> (usize, Gap) {
+        let mut text = Cow::Borrowed(token.text);
+        while gap == Gap::NONE && (token.is_number() || text.starts_with('0')) {
             let (more, class) = word_at(self.text, at);
             // A highlighter also splits `0x7f` after its `0`.
-            let is_radix = token.text == "0" && more.starts_with('x');
+            let is_radix = text == "0" && more.starts_with('x');
             if more.is_empty() || (class & HEX == 0 && !is_radix) {
                 break;
             }
-            token.text.to_mut().push_str(more);
+            text.to_mut().push_str(more);
             token.class &= class;
             (at, gap) = self.gap_at(at + more.len());
         }
+        if let Some(stripped) = without_radix(&text, token.class) {
+            (text, token.class) = stripped;
+        }
+        token.text = match text {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.keep(&text),
+        };
         (at, gap)
+    }
+
+    fn keep(&mut self, digits: &str) -> &'a str {
+        let kept = self.room.split_off_mut(..digits.len()).expect("no token is longer than its part of the text");
+        kept.copy_from_slice(digits.as_bytes());
+        str::from_utf8(kept).expect("it is a copy of text")
     }
 }
 
@@ -141,17 +157,17 @@ fn word_at(text: &str, start: usize) -> (&str, u8) {
     (&text[start..end], class)
 }
 
-/// Reduces a literal such as `0x7f`, `0b0101_0000...` or `0x7fL` to its digits.
-fn strip_radix(token: &mut Token) {
-    let (prefix, needed) = match token.text.as_bytes() {
+/// The digits and the class of a literal such as `0x7f`, `0b0101_0000...` or `0x7fL`.
+fn without_radix<'a>(text: &Cow<'a, str>, class: u8) -> Option<(Cow<'a, str>, u8)> {
+    let (prefix, needed) = match text.as_bytes() {
         [b'0', b'x' | b'X', _, ..] => (2, HEX),
         [b'0', b'b' | b'B', digits @ ..] if digits.len() > 16 => (2, BINARY),
-        word if token.class & HEX == 0 && word.contains(&b'_') => (0, HEX),
-        _ => return,
+        word if class & HEX == 0 && word.contains(&b'_') => (0, HEX),
+        _ => return None,
     };
-    let digits = token.text[prefix..].strip_suffix('L').unwrap_or(&token.text[prefix..]);
+    let digits = text[prefix..].strip_suffix('L').unwrap_or(&text[prefix..]);
     let class_of = |digits: &str| digits.bytes().fold(!PREFIXED, |class, byte| class & CLASSES[usize::from(byte)]);
-    let (digits, class) = match (&token.text, class_of(digits)) {
+    let (digits, class) = match (text, class_of(digits)) {
         (Cow::Borrowed(text), class) if class & HEX != 0 => (Cow::Borrowed(&text[prefix..][..digits.len()]), class),
         _ => {
             let digits = digits.replace('_', "");
@@ -159,10 +175,8 @@ fn strip_radix(token: &mut Token) {
             (Cow::Owned(digits), class)
         }
     };
-    if class & needed != 0 && !digits.is_empty() {
-        token.class = if (prefix, needed) == (2, HEX) { PREFIXED } else { class };
-        token.text = digits;
-    }
+    let is_literal = class & needed != 0 && !digits.is_empty();
+    is_literal.then_some((digits, if (prefix, needed) == (2, HEX) { PREFIXED } else { class }))
 }
 
 /// The run of spaces that `bytes` start with, up to eight at a time, and its length.

@@ -1,7 +1,5 @@
 //! One word or number.
 
-use std::borrow::Cow;
-
 use super::Gap;
 
 /// Where something stands in the text.
@@ -41,10 +39,12 @@ pub(super) const BINARY: u8 = 8;
 pub(super) const PREFIXED: u8 = 16;
 
 /// A run of ASCII letters, digits and underscores. The last token of a text is empty.
-#[derive(Clone, Debug)]
+///
+/// Every token of a long text crosses from one core to another, so its size sets the speed.
+#[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     /// Its characters, without `0x` and without any markup that stood between a number's digits.
-    pub text: Cow<'a, str>,
+    pub text: &'a str,
     pub place: Place,
     /// The line as it is shown, where `<br>` and an escaped `\n` start one too.
     pub row: u32,

@@ -20,8 +20,8 @@ const WAITING: usize = 4;
 const LONG_TEXT: usize = 1 << 20;
 
 /// Calls `visit` at each token of `text`. It may return a later position to go on from.
-pub fn walk<'a>(text: &'a str, mut visit: impl for<'t> FnMut(Cursor<'t>) -> Option<Cursor<'t>>) {
-    let mut read = |next: Next<Vec<Token<'a>>>| {
+pub fn walk(text: &str, mut visit: impl for<'t> FnMut(Cursor<'t>) -> Option<Cursor<'t>>) {
+    let mut read = |next: Next<Vec<Token>>| {
         let (mut index, mut used) = (0, Vec::new());
         while let Some(tokens) = next(used) {
             let is_last = tokens.last().is_some_and(Token::is_end);
@@ -34,19 +34,22 @@ pub fn walk<'a>(text: &'a str, mut visit: impl for<'t> FnMut(Cursor<'t>) -> Opti
             used = tokens;
         }
     };
-    if text.len() >= LONG_TEXT { parallel::ahead(WAITING, windows(text), read) } else { read(&mut windows(text)) }
+    // Zeros take no memory until they are written, and few texts need any.
+    let mut room = vec![0; text.len()];
+    let mut windows = windows(text, &mut room);
+    if text.len() >= LONG_TEXT { parallel::ahead(WAITING, windows, read) } else { read(&mut windows) }
 }
 
 /// A function that fills a vector with the next window, until there is none.
-fn windows<'a>(text: &'a str) -> impl FnMut(Vec<Token<'a>>) -> Option<Vec<Token<'a>>> {
-    let (mut lexer, mut overlap, mut has_ended) = (Lexer::new(text), Vec::new(), false);
+fn windows<'a>(text: &'a str, room: &'a mut [u8]) -> impl FnMut(Vec<Token<'a>>) -> Option<Vec<Token<'a>>> {
+    let (mut lexer, mut overlap, mut has_ended) = (Lexer::new(text, room), Vec::new(), false);
     move |mut window| {
         if has_ended {
             return None;
         }
         // A token takes at least one byte, so a short text ends within its first window.
-        window.resize(WINDOW.min(text.len() + 1), NOTHING.clone());
-        window[..overlap.len()].swap_with_slice(&mut overlap);
+        window.resize(WINDOW.min(text.len() + 1), NOTHING);
+        window[..overlap.len()].copy_from_slice(&overlap);
         if let Some(count) = lexer.fill(&mut window[overlap.len()..]) {
             window.truncate(overlap.len() + count + 1);
             has_ended = true;
