@@ -55,10 +55,13 @@ fn with_huge_pages(block: *mut u8, _: usize) -> *mut u8 {
     block
 }
 
-/// glibc grows a thread's heap a page at a time, with a system call for each.
+/// glibc grows a thread's heap a page at a time, with a system call for each. Once that is changed, it also
+/// maps and unmaps every block above 128 KiB, such as each batch of output.
 pub fn grow_in_large_steps() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    tune(libc::M_TOP_PAD, 4 << 20);
+    for parameter in [libc::M_TOP_PAD, libc::M_MMAP_THRESHOLD] {
+        tune(parameter, 4 << 20);
+    }
 }
 
 /// glibc would reserve 64 MiB for each thread that allocates, which soon exhausts a `ulimit -v`.
