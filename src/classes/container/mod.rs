@@ -33,10 +33,11 @@ pub struct Container {
 impl Container {
     /// Opens a folder, or a file by what it holds; `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, ShapeError> {
-        if path.is_dir() {
-            return Ok(Self::of_folder(path));
-        }
-        let mut container = Self::of_bytes(input::name_of(path), Blob::open(path)?)?;
+        // Inputs that come by the thousand are files, so that is tried first.
+        let mut container = match Blob::open(path) {
+            Err(_) if path.is_dir() => return Ok(Self::of_folder(path)),
+            bytes => Self::of_bytes(input::name_of(path), bytes?)?,
+        };
         container.class_paths.iter_mut().for_each(|(jar, _)| path.clone_into(jar));
         Ok(container)
     }
