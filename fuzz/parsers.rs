@@ -53,7 +53,7 @@ fn lay_out(name: &str, bytes: &[u8]) {
 
 fn class_file(bytes: &[u8]) {
     lay_out("A.class", bytes);
-    sites::survey(&[saved("A.class", bytes)], &[], Release::DEFAULT);
+    sites::scan(&[saved("A.class", bytes)], &[], Release::DEFAULT);
 }
 
 fn image(bytes: &[u8]) {
