@@ -103,7 +103,7 @@ pub(crate) fn ahead<B: Default + Send, T>(
 
 /// Runs `consume` on another thread, up to `lag` buffers behind `produce`. That is given a function which
 /// swaps a filled buffer for one that has been consumed, or is new.
-#[cfg(feature = "heap")]
+#[cfg(any(feature = "heap", feature = "process"))]
 pub(crate) fn behind<B: Default + Send, T>(
     lag: usize,
     consume: impl FnMut(&mut B) + Send,
