@@ -27,11 +27,13 @@ impl Job {
         start.elapsed().as_secs_f64()
     }
 
-    /// One figure of GNU time.
-    fn usage(&self, figure: &str) -> f64 {
+    /// The sum of these figures of GNU time, from one run.
+    fn usage(&self, figures: &str) -> f64 {
         let done =
-            Command::new("/usr/bin/time").args(["-f", figure]).args(&self.0).stdout(Stdio::null()).output().unwrap();
-        String::from_utf8_lossy(&done.stderr).lines().last().unwrap().trim_end_matches('%').parse().unwrap()
+            Command::new("/usr/bin/time").args(["-f", figures]).args(&self.0).stdout(Stdio::null()).output().unwrap();
+        let errors = String::from_utf8_lossy(&done.stderr);
+        let line = errors.lines().last().unwrap();
+        line.split(' ').map(|figure| figure.trim_end_matches('%').parse::<f64>().unwrap()).sum()
     }
 
     /// The peak resident memory.
@@ -45,7 +47,7 @@ impl Job {
     }
 
     pub fn processor_seconds(&self) -> f64 {
-        self.user_seconds() + self.usage("%S")
+        self.usage("%U %S")
     }
 
     pub fn percent_of_a_core(&self) -> f64 {
